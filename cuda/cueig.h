@@ -1,0 +1,193 @@
+/* cueig: dense symmetric and Hermitian eigensolvers for NVIDIA GPUs, with a CPU back end.
+ *
+ * Conventions
+ *  - A function that can fail returns a status and, if `error` is not NULL, describes the failure
+ *    there. No failure spoils the next call, except CUEIG_ERROR_DEVICE_LOST.
+ *  - A struct starts with its size, so that it can grow. Set that field and zero the rest:
+ *    `cueig_options options = {sizeof options};`. NULL options mean the defaults.
+ *  - Every call returns with its work finished, keeps none of the caller's pointers, and leaves the
+ *    thread's CUDA context as it found it.
+ *  - A solver serves one thread at a time; it may move between threads. Solvers are independent.
+ *  - Complex numbers are pairs (real, imaginary). Indices start at 0 and ranges are half-open.
+ */
+#ifndef CUEIG_H
+#define CUEIG_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum cueig_status {
+  CUEIG_OK = 0,
+  CUEIG_ERROR_SHAPE = 1,          /* a size, length or pointer does not fit the others */
+  CUEIG_ERROR_OPTION = 2,         /* an option is out of range, conflicts or does not apply */
+  CUEIG_ERROR_NOT_HERMITIAN = 3,  /* see row and col */
+  CUEIG_ERROR_NOT_FINITE = 4,     /* NaN or Inf at row and col, or an eigenvalue past double */
+  CUEIG_ERROR_NO_GPU = 5,         /* the message says what is missing */
+  CUEIG_ERROR_OUT_OF_MEMORY = 6,  /* see needed and free */
+  CUEIG_ERROR_NO_CONVERGENCE = 7, /* an iteration did not converge */
+  CUEIG_ERROR_DEVICE_LOST = 8,    /* CUDA is unusable until the process restarts */
+  CUEIG_ERROR_CANCELLED = 9,      /* the progress function asked to stop */
+  CUEIG_ERROR_LIBRARY = 10        /* CUDA or LAPACK failed in another way, named in the message */
+} cueig_status;
+
+typedef enum cueig_type {
+  CUEIG_FLOAT32 = 0,
+  CUEIG_FLOAT64 = 1,
+  CUEIG_COMPLEX64 = 2,
+  CUEIG_COMPLEX128 = 3,
+  CUEIG_INT32 = 4, /* the integers serve addition only, and wrap around */
+  CUEIG_INT64 = 5
+} cueig_type;
+
+typedef enum cueig_backend {
+  CUEIG_BACKEND_AUTO = 0,
+  CUEIG_BACKEND_CPU = 1,
+  CUEIG_BACKEND_GPU = 2 /* never falls back to the CPU */
+} cueig_backend;
+
+/* Naming an algorithm also selects its back end. */
+typedef enum cueig_algorithm {
+  CUEIG_ALGORITHM_AUTO = 0,
+  CUEIG_ALGORITHM_BUILTIN = 1,  /* CPU: the portable solver */
+  CUEIG_ALGORITHM_LAPACK = 2,   /* CPU: the system's LAPACK */
+  CUEIG_ALGORITHM_CUSOLVER = 3, /* GPU: cusolverDnXsyevd */
+  CUEIG_ALGORITHM_TWO_STAGE = 4 /* GPU: dense to band to tridiagonal, then divide and conquer */
+} cueig_algorithm;
+
+typedef enum cueig_triangle {
+  CUEIG_TRIANGLE_BOTH = 0,  /* check that A is Hermitian to rounding, and solve (A + A')/2 */
+  CUEIG_TRIANGLE_LOWER = 1, /* ignore the other triangle and the diagonal's imaginary parts */
+  CUEIG_TRIANGLE_UPPER = 2
+} cueig_triangle;
+
+typedef enum cueig_range {
+  CUEIG_RANGE_ALL = 0,
+  CUEIG_RANGE_INDICES = 1, /* first <= index < last, in ascending order of eigenvalue */
+  CUEIG_RANGE_INTERVAL = 2 /* lower <= eigenvalue < upper */
+} cueig_range;
+
+/* Called between steps, on the calling thread. Returning nonzero cancels the call. */
+typedef int (*cueig_progress)(void *user, int64_t done, int64_t total);
+
+typedef struct cueig_options {
+  size_t size;
+  cueig_backend backend;
+  int device; /* CUDA's ordinal */
+  cueig_algorithm algorithm;
+  int values_only;
+  int row_major; /* of the input; vectors are always column-major */
+  cueig_triangle triangle;
+  int64_t stride; /* elements between the input's columns (or rows); 0 means n */
+  cueig_range range;
+  int64_t first, last;
+  double lower, upper;
+  int64_t memory_limit; /* bytes of working memory; 0 means no limit */
+  cueig_progress progress;
+  void *user;
+} cueig_options;
+
+/* Where a solve ran, by which algorithm and why, and the structure that it found. */
+typedef struct cueig_info {
+  size_t size;
+  cueig_backend backend;
+  int device; /* -1 on the CPU */
+  cueig_algorithm algorithm;
+  int real;          /* complex input had no imaginary part, and was solved as real */
+  int64_t blocks;    /* independent diagonal blocks, after a permutation */
+  int64_t bandwidth; /* the largest |row - col| of a nonzero entry */
+  char reason[256];
+} cueig_info;
+
+typedef struct cueig_error {
+  size_t size;
+  cueig_status status;
+  int64_t member, row, col; /* the place of a bad entry; -1 where none applies */
+  int64_t needed, free;     /* bytes, when out of memory; free is 0 if unknown */
+  char message[1024];
+} cueig_error;
+
+/* ---- Solvers ---- */
+
+/* Keeps library handles, streams and workspace from one call to the next. */
+typedef struct cueig_solver cueig_solver;
+
+/* Only backend and device are read from the options. A solver made for one back end serves only
+ * that one; a solver made with CUEIG_BACKEND_AUTO follows each call's options. */
+cueig_status cueig_solver_create(cueig_solver **solver, const cueig_options *options,
+                                 cueig_error *error);
+
+/* Frees the workspace, and any result not yet fetched. The solver stays usable. */
+void cueig_solver_trim(cueig_solver *solver);
+
+void cueig_solver_destroy(cueig_solver *solver);
+
+/* Solves A v = w v for the n x n Hermitian matrix at `a`, in host memory, which is only read.
+ * Stores the number of selected pairs in `count`, and keeps them for cueig_fetch until the next
+ * call on the solver. `info` may be NULL. */
+cueig_status cueig_solve(cueig_solver *solver, cueig_type type, const void *a, int64_t n,
+                         const cueig_options *options, int64_t *count, cueig_info *info,
+                         cueig_error *error);
+
+/* Copies out the last solve: `count` ascending values and, unless `vectors` is NULL, n * count
+ * elements of the input's type, one eigenvector after another. In each, the first component within
+ * a factor 1 - 2^-7 of the largest is real and positive. */
+cueig_status cueig_fetch(cueig_solver *solver, double *values, void *vectors, cueig_error *error);
+
+/* cueig_solve and cueig_fetch in one call. For an interval, leave room for n pairs. NULL `vectors`
+ * means values only. A NULL solver makes a temporary one. `count` and `info` may be NULL. */
+cueig_status cueig_eigen(cueig_solver *solver, cueig_type type, const void *a, int64_t n,
+                         const cueig_options *options, double *values, void *vectors,
+                         int64_t *count, cueig_info *info, cueig_error *error);
+
+/* dst[i] = a[i] + b[i] on host arrays; dst may be a or b. It runs on the CPU unless the options ask
+ * for the GPU. Only backend, device and memory_limit apply. */
+cueig_status cueig_vector_add(cueig_type type, void *dst, const void *a, const void *b,
+                              int64_t length, const cueig_options *options, cueig_error *error);
+
+/* ---- Buffers ---- */
+
+/* An array that stays on the device between calls, or in host memory where there is none. */
+typedef struct cueig_buffer cueig_buffer;
+
+/* The buffer starts as zeros. Only backend, device and memory_limit apply. */
+cueig_status cueig_buffer_create(cueig_buffer **buffer, cueig_type type, int64_t length,
+                                 const cueig_options *options, cueig_error *error);
+
+void cueig_buffer_destroy(cueig_buffer *buffer);
+
+/* The address of the elements, for the caller's own kernels, which must finish before the next
+ * call that uses the buffer. Stores the device's ordinal, or -1 for host memory, in `device`. */
+void *cueig_buffer_data(const cueig_buffer *buffer, int *device);
+
+/* `length` must be the buffer's. */
+cueig_status cueig_buffer_upload(cueig_buffer *buffer, const void *src, int64_t length,
+                                 cueig_error *error);
+cueig_status cueig_buffer_download(const cueig_buffer *buffer, void *dst, int64_t length,
+                                   cueig_error *error);
+
+/* dst = x + y, all of one type, length and place; dst may be x or y. */
+cueig_status cueig_buffer_add(cueig_buffer *dst, const cueig_buffer *x, const cueig_buffer *y,
+                              cueig_error *error);
+
+/* Solves each n x n matrix in `a` where the buffers live. With k pairs selected, `values` (float64)
+ * holds k elements for each matrix and `vectors` n * k. NULL `vectors` means values only. Intervals
+ * and strides do not apply. */
+cueig_status cueig_eigen_buffer(cueig_solver *solver, cueig_buffer *values, cueig_buffer *vectors,
+                                const cueig_buffer *a, int64_t n, const cueig_options *options,
+                                cueig_info *info, cueig_error *error);
+
+/* ---- Diagnosis ---- */
+
+/* Describes, for people, the GPUs and libraries found, what was tried and what to install. Like
+ * snprintf, it writes at most `capacity` bytes and returns the length of the whole text. */
+size_t cueig_diagnose(char *text, size_t capacity);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,3 @@
+module github.com/cueig/cueig
+
+go 1.24.0
