@@ -1,0 +1,72 @@
+// Package accuracy measures how well eigenpairs solve a Hermitian problem. It shares no code with
+// the solvers that it judges.
+//
+// Below, ' is the conjugate transpose, ulp is 2⁻²³ or 2⁻⁵² according to the input's type, V holds
+// the eigenvectors, and the diagonal matrix W the eigenvalues.
+package accuracy
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/cueig/cueig/internal/scalar"
+)
+
+// Scalar is an element of a matrix.
+type Scalar = scalar.Type
+
+const (
+	// RatioLimit bounds Residual and Orthogonality.
+	RatioLimit = 30
+
+	// ColumnLimit bounds ColumnResidual and ColumnOrthogonality up to order ColumnLimitOrder. The
+	// ratios divide by n, and alone would pass a solver that had lost half its digits.
+	ColumnLimit      = 300
+	ColumnLimitOrder = 3000
+)
+
+// Errors holds the errors of a set of eigenpairs. Norms of A are floored at the smallest normal
+// number of its type.
+type Errors struct {
+	// LAPACK's ratios, in 1-norms: |AV - VW| / (|A| n ulp) and |I - V'V| / (n ulp).
+	Residual, Orthogonality float64
+
+	// The largest 2-norm, in ulp, of a column of (AV - VW) / |A|₂ and of I - V'V.
+	ColumnResidual, ColumnOrthogonality float64
+}
+
+// Check returns an error that names each limit broken by e, for a matrix of order n. NaN breaks
+// every limit.
+func (e Errors) Check(n int) error {
+	err := errors.Join(
+		under("residual ratio", e.Residual, RatioLimit),
+		under("orthogonality ratio", e.Orthogonality, RatioLimit))
+	if n > ColumnLimitOrder {
+		return err
+	}
+	return errors.Join(err,
+		under("worst column's residual in ulp", e.ColumnResidual, ColumnLimit),
+		under("worst column's loss of orthogonality in ulp", e.ColumnOrthogonality, ColumnLimit))
+}
+
+func under(name string, value, limit float64) error {
+	if value < limit {
+		return nil
+	}
+	return fmt.Errorf("the %s is %.3g, and should be under %g", name, value, limit)
+}
+
+// Measure returns the errors of len(values) eigenpairs, all or some, of the n×n matrix a. The
+// matrices are column-major, and it panics unless len(a) is n² and len(vectors) is n len(values).
+// Both triangles of a are read, as (A + A')/2.
+//
+// It computes in double precision, after scaling by a power of two, so any finite scale works.
+func Measure[T Scalar](a []T, n int, values []float64, vectors []T) Errors {
+	return measure(a, n, values, vectors, nil, panelWidth)
+}
+
+// MeasureColumns is Measure over only the listed columns of AV - VW and I - V'V, and takes O(n²)
+// time for each. Every listed vector is still compared with all the others.
+func MeasureColumns[T Scalar](a []T, n int, values []float64, vectors []T, columns []int) Errors {
+	return measure(a, n, values, vectors, columns, panelWidth)
+}

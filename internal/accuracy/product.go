@@ -1,0 +1,42 @@
+package accuracy
+
+import (
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/gonum"
+
+	"github.com/cueig/cueig/internal/parallel"
+)
+
+// A core works on one tile of c at a time. The tile is small enough that gonum starts no
+// goroutines of its own, and that the part of a in use stays in the second-level cache.
+const tileRows, tileCols, tileDepth = 192, 64, 128
+
+// product sets the m×n matrix c to a b, or to a' b if adjoint is set. The inner dimension is k,
+// and the matrices are column-major and packed. All the package's O(n³) work happens here.
+func product[W float64 | complex128](adjoint bool, m, n, k int, a, b, c []W) {
+	op, lda, rowStep, depthStep := blas.NoTrans, m, 1, m
+	if adjoint {
+		op, lda, rowStep, depthStep = blas.ConjTrans, k, k, 1
+	}
+	rowTiles, colTiles := (m+tileRows-1)/tileRows, (n+tileCols-1)/tileCols
+	parallel.Ranges(rowTiles*colTiles, 1, func(tile, _ int) {
+		i, j := tile%rowTiles*tileRows, tile/rowTiles*tileCols
+		rows, cols := min(tileRows, m-i), min(tileCols, n-j)
+		for col := j; col < j+cols; col++ {
+			clear(c[i+col*m:][:rows])
+		}
+		for l := 0; l < k; l += tileDepth {
+			depth := min(tileDepth, k-l)
+			// gonum is row-major and so sees the transposes, which multiply in the other order.
+			left, right, sum := any(b[l+j*k:]), any(a[i*rowStep+l*depthStep:]), any(c[i+j*m:])
+			switch sum := sum.(type) {
+			case []float64:
+				gonum.Implementation{}.Dgemm(blas.NoTrans, op, cols, rows, depth,
+					1, left.([]float64), k, right.([]float64), lda, 1, sum, m)
+			case []complex128:
+				gonum.Implementation{}.Zgemm(blas.NoTrans, op, cols, rows, depth,
+					1, left.([]complex128), k, right.([]complex128), lda, 1, sum, m)
+			}
+		}
+	})
+}
