@@ -62,11 +62,12 @@ func under(name string, value, limit float64) error {
 //
 // It computes in double precision, after scaling by a power of two, so any finite scale works.
 func Measure[T Scalar](a []T, n int, values []float64, vectors []T) Errors {
-	return measure(a, n, values, vectors, nil, panelWidth)
+	return measure(a, n, values, vectors, false, panelWidth)
 }
 
-// MeasureColumns is Measure over only the listed columns of AV - VW and I - V'V, and takes O(n²)
-// time for each. Every listed vector is still compared with all the others.
-func MeasureColumns[T Scalar](a []T, n int, values []float64, vectors []T, columns []int) Errors {
-	return measure(a, n, values, vectors, columns, panelWidth)
+// Screen is Measure in O(n²) time. It estimates every column's errors with random probes, and then
+// measures the few columns that look worst. Its errors never exceed Measure's, and it misses a
+// column ten times worse than the rest only by a rare chance.
+func Screen[T Scalar](a []T, n int, values []float64, vectors []T) Errors {
+	return measure(a, n, values, vectors, true, panelWidth)
 }

@@ -54,6 +54,11 @@ func plantedErrors[T Scalar](t *testing.T) {
 		"NaN component":  func(_ []T, _ []float64, v []T) { v[5] = scalar.Narrow[T](cmplx.NaN()) },
 		"zero vector":    func(_ []T, _ []float64, v []T) { clear(v[k*n:][:n]) },
 		"repeated pair":  func(_ []T, w []float64, v []T) { w[0] = w[k]; copy(v[:n], v[k*n:]) },
+		"leaning vector": func(_ []T, _ []float64, v []T) {
+			for i := range n {
+				v[i+k*n] += scalar.Narrow[T](complex(slip, 0)) * v[i+(k+1)*n]
+			}
+		},
 		"wrong component": func(_ []T, _ []float64, v []T) {
 			v[k*n] += scalar.Narrow[T](complex(2*slip, 0))
 		},
@@ -68,14 +73,17 @@ func plantedErrors[T Scalar](t *testing.T) {
 		if err := Measure(a, n, w, v).Check(n); err != nil {
 			t.Errorf("scale %g: the right answer fails: %v", scale, err)
 		}
+		if err := Screen(a, n, w, v).Check(n); err != nil {
+			t.Errorf("scale %g: the right answer fails when screened: %v", scale, err)
+		}
 		for name, plant := range faults {
 			a, w, v := slices.Clone(a), slices.Clone(w), slices.Clone(v)
 			plant(a, w, v)
 			for how, e := range map[string]Errors{
-				"whole":   Measure(a, n, w, v),
-				"panels":  measure(a, n, w, v, nil, 16),
-				"sampled": MeasureColumns(a, n, w, v, []int{3, k}),
-				"subset":  Measure(a, n, w[:n-2], v[:n*(n-2)]),
+				"whole":    Measure(a, n, w, v),
+				"panels":   measure(a, n, w, v, false, 16),
+				"screened": Screen(a, n, w, v),
+				"subset":   Measure(a, n, w[:n-2], v[:n*(n-2)]),
 			} {
 				if e.Check(n) == nil {
 					t.Errorf("scale %g, %s: a %s passes with %+v", scale, how, name, e)
@@ -91,7 +99,7 @@ func TestKnownErrors(t *testing.T) {
 	a, w, v := []float64{1, 0, 0, 4}, []float64{1, 4}, []float64{1, d, 0, 1}
 	want := Errors{Residual: 48, Orthogonality: 64, ColumnResidual: 96, ColumnOrthogonality: 128}
 	for _, width := range []int{1, 2} {
-		if got := measure(a, 2, w, v, nil, width); got != want {
+		if got := measure(a, 2, w, v, false, width); got != want {
 			t.Errorf("panels of %d: got %+v, want %+v", width, got, want)
 		}
 	}

@@ -22,8 +22,7 @@ const (
 	powerSteps = 3
 )
 
-// measure checks the listed columns, or all if there is no list.
-func measure[T Scalar](a []T, n int, values []float64, vectors []T, columns []int, width int) Errors {
+func measure[T Scalar](a []T, n int, values []float64, vectors []T, screen bool, width int) Errors {
 	if len(a) != n*n || len(vectors) != n*len(values) {
 		panic(fmt.Sprintf("accuracy: %d entries, %d values and %d components do not fit order %d",
 			len(a), len(values), len(vectors), n))
@@ -31,13 +30,17 @@ func measure[T Scalar](a []T, n int, values []float64, vectors []T, columns []in
 	if len(values) == 0 {
 		return Errors{}
 	}
-	if len(columns) == 0 {
-		columns = indices(len(values))
+	_, exponent := math.Frexp(max(largestPart(a, n), scalar.LimitsOf[T]().SmallestNormal))
+	scale := math.Ldexp(1, -min(exponent, 1022)) // a subnormal factor would be slow
+
+	columns := indices(len(values))
+	if screen {
+		columns = suspects(a, n, values, vectors, scale)
 	}
 	if scalar.IsComplex[T]() {
-		return (&solution[T, complex128]{a, n, values, vectors, columns, width}).errors()
+		return (&solution[T, complex128]{a, n, values, vectors, columns, width}).errors(scale)
 	}
-	return (&solution[T, float64]{a, n, values, vectors, columns, width}).errors()
+	return (&solution[T, float64]{a, n, values, vectors, columns, width}).errors(scale)
 }
 
 // A solution is measured in W, the double-precision type that holds T.
@@ -50,10 +53,8 @@ type solution[T Scalar, W float64 | complex128] struct {
 	width   int   // of a panel
 }
 
-func (s *solution[T, W]) errors() Errors {
+func (s *solution[T, W]) errors(scale float64) Errors {
 	limits := scalar.LimitsOf[T]()
-	_, exponent := math.Frexp(max(s.largestPart(), limits.SmallestNormal))
-	scale := math.Ldexp(1, -min(exponent, 1022)) // a subnormal factor would be slow
 	floor := scale * limits.SmallestNormal
 
 	columnsOfA := make([]norms, s.n)
@@ -74,9 +75,6 @@ func (s *solution[T, W]) errors() Errors {
 
 	norm1 := max(worst(columnsOfA).sum, floor)
 	norm2 := max(scale*slices.Max(s.values), -scale*slices.Min(s.values), floor)
-	if math.IsNaN(norm2 - norm2) { // a value outside the columns under test may be NaN or Inf
-		residual = norms{math.NaN(), math.NaN()}
-	}
 	if len(s.values) < s.n { // the selected values may all be tiny
 		norm2 = max(norm2, s.norm2Bound(scale, columnsOfA))
 	}
@@ -146,12 +144,12 @@ func (s *solution[T, W]) vectorPanel(panel []W, columns []int) {
 }
 
 // largestPart returns the largest real or imaginary part in A, which unlike a modulus is finite.
-func (s *solution[T, W]) largestPart() float64 {
-	columns := make([]float64, s.n)
-	parallel.Ranges(s.n, grain, func(lo, hi int) {
+func largestPart[T Scalar](a []T, n int) float64 {
+	columns := make([]float64, n)
+	parallel.Ranges(n, grain, func(lo, hi int) {
 		for j := lo; j < hi; j++ {
 			largest := 0.0
-			for _, x := range s.a[j*s.n:][:s.n] {
+			for _, x := range a[j*n:][:n] {
 				z := scalar.Widen(x)
 				largest = max(largest, math.Abs(real(z)), math.Abs(imag(z)))
 			}
@@ -170,19 +168,11 @@ func (s *solution[T, W]) norm2Bound(scale float64, columns []norms) float64 {
 			longest = j
 		}
 	}
-	x, y := make([]complex128, s.n), make([]complex128, s.n)
+	x := make([]complex128, s.n)
 	x[longest] = 1
 	bound := 0.0
 	for range powerSteps {
-		parallel.Ranges(s.n, grain, func(lo, hi int) {
-			for j := lo; j < hi; j++ {
-				var sum complex128
-				for i, entry := range s.a[j*s.n:][:s.n] {
-					sum += cmplx.Conj(scalar.Scale(scale, scalar.Widen(entry))) * x[i]
-				}
-				y[j] = sum
-			}
-		})
+		y := adjointTimes(s.a, scale, x)
 		var length norms
 		for _, z := range y {
 			length.add(z)
