@@ -8,6 +8,7 @@
 typedef struct cueig_cpu {
   void *memory;
   int64_t capacity;
+  char *vectors;  // the aligned start of `memory`, from which the blocks' offsets count
   const cueig_scalar *working;  // the type in which the last solve's vectors are held
 } cueig_cpu;
 

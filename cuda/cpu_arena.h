@@ -1,0 +1,22 @@
+// Cuts one allocation into arrays. An arena with no memory only counts, so the code that lays out a
+// workspace also gives its size.
+#ifndef CUEIG_CPU_ARENA_H
+#define CUEIG_CPU_ARENA_H
+
+#include "scalar.h"
+
+// A cache line. It also keeps LAPACK's rounding, which can depend on addresses, the same each time.
+enum { CUEIG_ARENA_ALIGNMENT = 64 };
+
+typedef struct cueig_arena {
+  char *memory;
+  int64_t used;
+} cueig_arena;
+
+static inline void *cueig_arena_take(cueig_arena *arena, int64_t count, size_t each) {
+  void *start = arena->memory ? arena->memory + arena->used : NULL;
+  arena->used += cueig_round_up(count * (int64_t)each, CUEIG_ARENA_ALIGNMENT);
+  return start;
+}
+
+#endif
