@@ -11,10 +11,10 @@
 #endif
 
 // Returns from the calling function if `call` fails. Only for functions that hold no resource.
-#define CUEIG_TRY(call)                      \
-  do {                                       \
-    const cueig_status tried_ = (call);      \
-    if (tried_ != CUEIG_OK) return tried_;   \
+#define CUEIG_TRY(call)                    \
+  do {                                     \
+    const cueig_status tried_ = (call);    \
+    if (tried_ != CUEIG_OK) return tried_; \
   } while (0)
 
 // Fills in `error`, with no place and no sizes.

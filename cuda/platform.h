@@ -10,7 +10,8 @@
 typedef struct cueig_mutex {
   void *lock;  // an SRWLOCK
 } cueig_mutex;
-#define CUEIG_MUTEX_INIT {0}
+#define CUEIG_MUTEX_INIT \
+  { 0 }
 #else
 #include <pthread.h>
 typedef pthread_mutex_t cueig_mutex;

@@ -1,0 +1,47 @@
+package cueig
+
+import (
+	"errors"
+	"fmt"
+)
+
+// The kinds of failure, for [errors.Is]. A cancelled call returns its context's error instead.
+var (
+	// ErrShape means that a size or length does not fit the others.
+	ErrShape = errors.New("cueig: wrong shape")
+	// ErrOption means that an option is out of range, conflicts with another, or does not apply.
+	ErrOption = errors.New("cueig: bad option")
+	// ErrNotHermitian means that an entry is not the conjugate of its mirror image.
+	ErrNotHermitian = errors.New("cueig: not Hermitian")
+	// ErrNotFinite means that an entry is NaN or Inf, or that an eigenvalue is past float64.
+	ErrNotFinite = errors.New("cueig: not finite")
+	// ErrNoGPU means that a GPU was required and none is usable. The message says why.
+	ErrNoGPU = errors.New("cueig: no GPU")
+	// ErrOutOfMemory means that the work does not fit the device, the host or the [MemoryLimit].
+	ErrOutOfMemory = errors.New("cueig: out of memory")
+	// ErrNoConvergence means that an iteration did not converge.
+	ErrNoConvergence = errors.New("cueig: no convergence")
+	// ErrDeviceLost means that the GPU is unusable until the process restarts.
+	ErrDeviceLost = errors.New("cueig: device lost")
+	// ErrClosed means that a [Solver] or [Buffer] was used after Close, or was never made.
+	ErrClosed = errors.New("cueig: closed")
+)
+
+// Error is the detail of a failure, for [errors.As].
+type Error struct {
+	Member, Row, Col int   // the place of a bad entry; -1 where none applies
+	Needed, Free     int64 // bytes, for [ErrOutOfMemory]; Free is 0 if unknown
+
+	kind    error
+	message string
+}
+
+// Error names the cause and the place.
+func (e *Error) Error() string { return "cueig: " + e.message }
+
+// Unwrap returns the kind of failure, or nil for an unexpected one in a library underneath.
+func (e *Error) Unwrap() error { return e.kind }
+
+func fail(kind error, format string, args ...any) error {
+	return &Error{Member: -1, Row: -1, Col: -1, kind: kind, message: fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,5 @@
+//go:build cgo && !cueig_archive
+
+package cueig
+
+import _ "github.com/cueig/cueig/cuda" // compiles the C library into the program

@@ -1,0 +1,215 @@
+//go:build cgo
+
+// This file is the whole boundary with C.
+
+package cueig
+
+/*
+#cgo CFLAGS: -I${SRCDIR}/../../cuda
+#include <stdlib.h>
+#include "cueig.h"
+
+int cueig_go_progress(uintptr_t listener, int64_t done, int64_t total);
+
+static int forward(void *listener, int64_t done, int64_t total) {
+  return cueig_go_progress((uintptr_t)listener, done, total);
+}
+
+// A call's structs. They live in C's memory because options.user holds a number, not a pointer.
+typedef struct frame {
+  cueig_options options;
+  cueig_info info;
+  cueig_error error;
+  int64_t count;
+} frame;
+
+static void clear_frame(frame *f) {
+  *f = (frame){.info.size = sizeof f->info, .error.size = sizeof f->error};
+}
+
+static void listen_to(frame *f, uintptr_t listener) {
+  f->options.progress = forward;
+  f->options.user = (void *)listener;
+}
+*/
+import "C"
+
+import (
+	"context"
+	"runtime/cgo"
+	"unsafe"
+)
+
+// A handle is a C solver. It serves one call at a time.
+type handle struct {
+	solver *C.cueig_solver
+	frame  *C.frame
+}
+
+// An array is a C buffer.
+type array struct{ buffer *C.cueig_buffer }
+
+func (s *settings) native() C.cueig_options {
+	flag := func(set bool) C.int {
+		if set {
+			return 1
+		}
+		return 0
+	}
+	return C.cueig_options{
+		size:         C.sizeof_cueig_options,
+		backend:      C.cueig_backend(s.backend),
+		device:       C.int(s.device),
+		algorithm:    C.cueig_algorithm(s.algorithm),
+		values_only:  flag(s.valuesOnly),
+		row_major:    flag(s.rowMajor),
+		triangle:     C.cueig_triangle(s.triangle),
+		stride:       C.int64_t(s.stride),
+		_range:       C.cueig_range(s.selection),
+		first:        C.int64_t(s.first),
+		last:         C.int64_t(s.last),
+		lower:        C.double(s.lower),
+		upper:        C.double(s.upper),
+		memory_limit: C.int64_t(s.memoryLimit),
+	}
+}
+
+var kinds = map[C.cueig_status]error{
+	C.CUEIG_ERROR_SHAPE:          ErrShape,
+	C.CUEIG_ERROR_OPTION:         ErrOption,
+	C.CUEIG_ERROR_NOT_HERMITIAN:  ErrNotHermitian,
+	C.CUEIG_ERROR_NOT_FINITE:     ErrNotFinite,
+	C.CUEIG_ERROR_NO_GPU:         ErrNoGPU,
+	C.CUEIG_ERROR_OUT_OF_MEMORY:  ErrOutOfMemory,
+	C.CUEIG_ERROR_NO_CONVERGENCE: ErrNoConvergence,
+	C.CUEIG_ERROR_DEVICE_LOST:    ErrDeviceLost,
+}
+
+func outcome(status C.cueig_status, e *C.cueig_error) error {
+	if status == C.CUEIG_OK {
+		return nil
+	}
+	return &Error{
+		Member: int(e.member), Row: int(e.row), Col: int(e.col),
+		Needed: int64(e.needed), Free: int64(e.free),
+		kind: kinds[status], message: C.GoString(&e.message[0]),
+	}
+}
+
+// attempt runs a C call that has no frame.
+func attempt(call func(*C.cueig_error) C.cueig_status) error {
+	e := &C.cueig_error{size: C.sizeof_cueig_error}
+	return outcome(call(e), e)
+}
+
+func newHandle(s *settings) (*handle, error) {
+	place := (&settings{backend: s.backend, device: s.device, algorithm: s.algorithm}).native()
+	var solver *C.cueig_solver
+	err := attempt(func(e *C.cueig_error) C.cueig_status { return C.cueig_solver_create(&solver, &place, e) })
+	if err != nil {
+		return nil, err
+	}
+	frame := (*C.frame)(C.malloc(C.sizeof_frame))
+	C.clear_frame(frame)
+	return &handle{solver, frame}, nil
+}
+
+func (h *handle) trim() { C.cueig_solver_trim(h.solver) }
+
+func (h *handle) destroy() {
+	C.cueig_solver_destroy(h.solver)
+	C.free(unsafe.Pointer(h.frame))
+}
+
+// run makes a C call that may report progress and be cancelled.
+func (h *handle) run(ctx context.Context, s *settings, call func(*C.frame) C.cueig_status) (Info, error) {
+	f := h.frame
+	C.clear_frame(f)
+	f.options = s.native()
+	if s.progress != nil || ctx.Done() != nil {
+		l := &listener{ctx: ctx, report: s.progress, done: -1}
+		id := cgo.NewHandle(l)
+		defer l.resumePanic()
+		defer id.Delete()
+		C.listen_to(f, C.uintptr_t(id))
+	}
+	switch status := call(f); status {
+	case C.CUEIG_OK:
+		return Info{
+			Backend: Backend(f.info.backend), Device: int(f.info.device),
+			Algorithm: Algorithm(f.info.algorithm), Reason: C.GoString(&f.info.reason[0]),
+			Blocks: int(f.info.blocks), Real: f.info.real != 0, Bandwidth: int(f.info.bandwidth),
+		}, nil
+	case C.CUEIG_ERROR_CANCELLED:
+		return Info{}, ctx.Err()
+	default:
+		return Info{}, outcome(status, &f.error)
+	}
+}
+
+func (h *handle) solve(ctx context.Context, t element, a unsafe.Pointer, n int, s *settings) (int, Info, error) {
+	info, err := h.run(ctx, s, func(f *C.frame) C.cueig_status {
+		return C.cueig_solve(h.solver, C.cueig_type(t), a, C.int64_t(n), &f.options, &f.count, &f.info, &f.error)
+	})
+	return int(h.frame.count), info, err
+}
+
+func (h *handle) fetch(values []float64, vectors unsafe.Pointer) error {
+	e := &h.frame.error
+	return outcome(C.cueig_fetch(h.solver, (*C.double)(address(values)), vectors, e), e)
+}
+
+func (h *handle) eigenBuffer(ctx context.Context, values, vectors, a *array, n int, s *settings) (Info, error) {
+	return h.run(ctx, s, func(f *C.frame) C.cueig_status {
+		return C.cueig_eigen_buffer(h.solver, values.native(), vectors.native(), a.native(), C.int64_t(n), &f.options, &f.info, &f.error)
+	})
+}
+
+func vectorAdd(t element, dst, a, b unsafe.Pointer, length int, s *settings) error {
+	options := s.native()
+	return attempt(func(e *C.cueig_error) C.cueig_status {
+		return C.cueig_vector_add(C.cueig_type(t), dst, a, b, C.int64_t(length), &options, e)
+	})
+}
+
+func newArray(t element, length int, s *settings) (*array, error) {
+	options := s.native()
+	var buffer *C.cueig_buffer
+	err := attempt(func(e *C.cueig_error) C.cueig_status {
+		return C.cueig_buffer_create(&buffer, C.cueig_type(t), C.int64_t(length), &options, e)
+	})
+	return &array{buffer}, err
+}
+
+func (a *array) native() *C.cueig_buffer {
+	if a == nil {
+		return nil
+	}
+	return a.buffer
+}
+
+func (a *array) destroy() { C.cueig_buffer_destroy(a.buffer) }
+
+func (a *array) upload(src unsafe.Pointer, length int) error {
+	return attempt(func(e *C.cueig_error) C.cueig_status {
+		return C.cueig_buffer_upload(a.native(), src, C.int64_t(length), e)
+	})
+}
+
+func (a *array) download(dst unsafe.Pointer, length int) error {
+	return attempt(func(e *C.cueig_error) C.cueig_status {
+		return C.cueig_buffer_download(a.native(), dst, C.int64_t(length), e)
+	})
+}
+
+func (a *array) add(x, y *array) error {
+	return attempt(func(e *C.cueig_error) C.cueig_status {
+		return C.cueig_buffer_add(a.native(), x.native(), y.native(), e)
+	})
+}
+
+func diagnose() string {
+	text := make([]byte, 32<<10)
+	length := C.cueig_diagnose((*C.char)(unsafe.Pointer(&text[0])), C.size_t(len(text)))
+	return string(text[:min(int(length), len(text)-1)])
+}

@@ -1,0 +1,46 @@
+//go:build !cgo
+
+// Without cgo the package still compiles, and every call says what is missing.
+
+package cueig
+
+import (
+	"context"
+	"unsafe"
+)
+
+type (
+	handle struct{}
+	array  struct{}
+)
+
+var errNoCgo = fail(ErrNoGPU, "built without cgo, which the GPU and CPU back ends both need: "+
+	"install a C compiler and build with CGO_ENABLED=1")
+
+func newHandle(*settings) (*handle, error) { return nil, errNoCgo }
+
+func (*handle) trim()    {}
+func (*handle) destroy() {}
+
+func (*handle) solve(context.Context, element, unsafe.Pointer, int, *settings) (int, Info, error) {
+	return 0, Info{}, errNoCgo
+}
+
+func (*handle) fetch([]float64, unsafe.Pointer) error { return errNoCgo }
+
+func (*handle) eigenBuffer(context.Context, *array, *array, *array, int, *settings) (Info, error) {
+	return Info{}, errNoCgo
+}
+
+func vectorAdd(element, unsafe.Pointer, unsafe.Pointer, unsafe.Pointer, int, *settings) error {
+	return errNoCgo
+}
+
+func newArray(element, int, *settings) (*array, error) { return nil, errNoCgo }
+
+func (*array) destroy()                           {}
+func (*array) upload(unsafe.Pointer, int) error   { return errNoCgo }
+func (*array) download(unsafe.Pointer, int) error { return errNoCgo }
+func (*array) add(*array, *array) error           { return errNoCgo }
+
+func diagnose() string { return errNoCgo.Error() + "\n" }

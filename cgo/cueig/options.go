@@ -1,0 +1,233 @@
+package cueig
+
+import "slices"
+
+// An Option changes a call. One that conflicts with another, or does not apply, gives [ErrOption].
+// Options given to [NewSolver] are the defaults of its calls.
+type Option struct {
+	topic topic
+	name  string
+	apply func(*settings) error
+}
+
+// A call takes at most one option on each topic.
+type topic int
+
+const (
+	aboutPlace topic = iota
+	aboutLimit
+	aboutAlgorithm
+	aboutVectors
+	aboutRange
+	aboutLayout
+	aboutStride
+	aboutTriangle
+	aboutProgress
+	topics
+)
+
+type selection int
+
+const (
+	selectAll selection = iota
+	selectIndices
+	selectInterval
+	selectHighest // becomes selectIndices once the order is known
+)
+
+// triangle is cueig.h's cueig_triangle.
+type triangle int
+
+const (
+	lowerTriangle triangle = iota + 1
+	upperTriangle
+)
+
+// settings is what a call's options amount to.
+type settings struct {
+	given [topics]string // the name of the option on each topic
+
+	backend      Backend
+	device       int
+	algorithm    Algorithm
+	valuesOnly   bool
+	rowMajor     bool
+	triangle     triangle
+	stride       int
+	selection    selection
+	first, last  int
+	lower, upper float64
+	memoryLimit  int64
+	progress     func(done, total int)
+}
+
+func option(about topic, name string, set func(*settings)) Option {
+	return Option{about, name, func(s *settings) error { set(s); return nil }}
+}
+
+func refused(about topic, name, format string, args ...any) Option {
+	return Option{about, name, func(*settings) error { return fail(ErrOption, name+": "+format, args...) }}
+}
+
+// ValuesOnly skips the eigenvectors, with their work and storage.
+func ValuesOnly() Option {
+	return option(aboutVectors, "ValuesOnly", func(s *settings) { s.valuesOnly = true })
+}
+
+func indices(name string, how selection, first, last int) Option {
+	if first < 0 || last < first {
+		return refused(aboutRange, name, "[%d, %d) is not a range of indices", first, last)
+	}
+	return option(aboutRange, name, func(s *settings) { s.selection, s.first, s.last = how, first, last })
+}
+
+// Lowest selects the k lowest eigenpairs, for 0 <= k <= n.
+func Lowest(k int) Option { return indices("Lowest", selectIndices, 0, k) }
+
+// Highest selects the k highest eigenpairs, still in ascending order, for 0 <= k <= n.
+func Highest(k int) Option { return indices("Highest", selectHighest, 0, k) }
+
+// Indices selects eigenpairs lo to hi-1, counting from the lowest, for 0 <= lo <= hi <= n.
+func Indices(lo, hi int) Option { return indices("Indices", selectIndices, lo, hi) }
+
+// Interval selects the eigenpairs with lo <= value < hi. Either bound may be infinite.
+func Interval(lo, hi float64) Option {
+	if !(lo <= hi) {
+		return refused(aboutRange, "Interval", "[%g, %g) is not an interval", lo, hi)
+	}
+	return option(aboutRange, "Interval", func(s *settings) { s.selection, s.lower, s.upper = selectInterval, lo, hi })
+}
+
+// RowMajor says that the input is stored row by row. Eigenvectors are column-major regardless.
+func RowMajor() Option {
+	return option(aboutLayout, "RowMajor", func(s *settings) { s.rowMajor = true })
+}
+
+// Stride says that the input's columns (with [RowMajor], its rows) start ld >= n elements apart.
+func Stride(ld int) Option {
+	if ld <= 0 {
+		return refused(aboutStride, "Stride", "%d is not positive", ld)
+	}
+	return option(aboutStride, "Stride", func(s *settings) { s.stride = ld })
+}
+
+// Lower reads only the lower triangle, and only the real part of the diagonal.
+func Lower() Option {
+	return option(aboutTriangle, "Lower", func(s *settings) { s.triangle = lowerTriangle })
+}
+
+// Upper reads only the upper triangle, and only the real part of the diagonal.
+func Upper() Option {
+	return option(aboutTriangle, "Upper", func(s *settings) { s.triangle = upperTriangle })
+}
+
+// OnGPU requires a GPU: the one named by CUDA's ordinal, or else the first. It never falls back to
+// the CPU.
+func OnGPU(devices ...int) Option {
+	switch {
+	case len(devices) == 0:
+		return option(aboutPlace, "OnGPU", func(s *settings) { s.backend = GPU })
+	case len(devices) > 1:
+		return refused(aboutPlace, "OnGPU", "this call runs on one device, not %d", len(devices))
+	}
+	device := devices[0]
+	if device < 0 || device != int(int32(device)) {
+		return refused(aboutPlace, "OnGPU", "%d is not a device's ordinal", device)
+	}
+	return option(aboutPlace, "OnGPU", func(s *settings) { s.backend, s.device = GPU, device })
+}
+
+// OnCPU keeps the work on the CPU. CUDA is then never loaded.
+func OnCPU() Option {
+	return option(aboutPlace, "OnCPU", func(s *settings) { s.backend, s.device = CPU, 0 })
+}
+
+// Using names the algorithm, and with it the back end.
+func Using(algorithm Algorithm) Option {
+	if algorithm < Auto || algorithm > TwoStage {
+		return refused(aboutAlgorithm, "Using", "unknown algorithm %d", algorithm)
+	}
+	return option(aboutAlgorithm, "Using", func(s *settings) { s.algorithm = algorithm })
+}
+
+// MemoryLimit bounds cueig's working memory where the work runs, leaving out the input and result.
+// What cannot fit is refused before it starts, with [ErrOutOfMemory] and the bytes needed.
+func MemoryLimit(bytes int64) Option {
+	if bytes <= 0 {
+		return refused(aboutLimit, "MemoryLimit", "%d is not positive", bytes)
+	}
+	return option(aboutLimit, "MemoryLimit", func(s *settings) { s.memoryLimit = bytes })
+}
+
+// Progress calls report between steps, on the calling goroutine. done never falls, and reaches total
+// when the work has succeeded. report must not use the Solver or Buffers of the call.
+func Progress(report func(done, total int)) Option {
+	if report == nil {
+		return refused(aboutProgress, "Progress", "the function is nil")
+	}
+	return option(aboutProgress, "Progress", func(s *settings) { s.progress = report })
+}
+
+// with returns s overridden by opts. Saying the same thing twice is no conflict.
+func (s settings) with(opts []Option) (*settings, error) {
+	var seen [topics]bool
+	for _, o := range opts {
+		if o.apply == nil {
+			return nil, fail(ErrOption, "a zero Option was given")
+		}
+		before := s
+		if err := o.apply(&s); err != nil {
+			return nil, err
+		}
+		if seen[o.topic] && (o.topic == aboutProgress || !s.sameAs(&before)) {
+			return nil, fail(ErrOption, "%s conflicts with the earlier %s", o.name, s.given[o.topic])
+		}
+		seen[o.topic], s.given[o.topic] = true, o.name
+	}
+	return &s, nil
+}
+
+func (s *settings) sameAs(t *settings) bool {
+	values := func(s *settings) [11]any {
+		return [...]any{s.backend, s.device, s.algorithm, s.triangle, s.stride, s.selection,
+			s.first, s.last, s.lower, s.upper, s.memoryLimit}
+	}
+	return values(s) == values(t)
+}
+
+// refuse fails if an option was given on any of the topics.
+func (s *settings) refuse(call string, about ...topic) error {
+	for t, name := range s.given {
+		if name != "" && slices.Contains(about, topic(t)) {
+			return fail(ErrOption, "%s does not apply to %s", name, call)
+		}
+	}
+	return nil
+}
+
+// placeSettings reads the options of a call that takes only a place and a memory limit.
+func placeSettings(call string, opts []Option) (*settings, error) {
+	s, err := settings{}.with(opts)
+	if err != nil {
+		return nil, err
+	}
+	return s, s.refuse(call, aboutAlgorithm, aboutVectors, aboutRange, aboutLayout, aboutStride,
+		aboutTriangle, aboutProgress)
+}
+
+// fit settles the selection for order n, and returns how many pairs it holds: -1 for an interval.
+func (s *settings) fit(n int) (count int, err error) {
+	switch {
+	case n < 0:
+		return 0, fail(ErrShape, "the order %d is negative", n)
+	case s.selection == selectAll:
+		return n, nil
+	case s.selection == selectInterval:
+		return -1, nil
+	case s.last > n:
+		return 0, fail(ErrOption, "%s reaches %d, past the order %d", s.given[aboutRange], s.last, n)
+	case s.selection == selectHighest:
+		s.selection, s.first, s.last = selectIndices, n-s.last, n
+	}
+	return s.last - s.first, nil
+}

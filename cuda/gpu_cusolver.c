@@ -1,0 +1,103 @@
+// The engine that hands a block to cusolverDnXsyevd.
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "gpu_solve.h"
+
+// The workspace is reserved for the whole matrix, but cuSOLVER may ask a little more for a smaller
+// block, where it switches algorithm.
+enum { SLACK_BYTES = 2 << 20 };
+
+void cueig_cusolver_prepare(cueig_gpu *gpu) {
+  if (gpu->solver_params) return;
+  void *handle = NULL;
+  if (!gpu->solver) {
+    CUEIG_CUSOLVER(gpu, cusolverDnCreate, &handle);
+    if (!gpu->status) gpu->solver = handle;
+  }
+  CUEIG_CUSOLVER(gpu, cusolverDnSetStream, gpu->solver, gpu->stream);
+  CUEIG_CUSOLVER(gpu, cusolverDnCreateParams, &handle);
+  if (!gpu->status) gpu->solver_params = handle;
+}
+
+int cueig_cusolver_type(const cueig_scalar *scalar) {
+  if (scalar->is_complex) return scalar->is_single ? NV_CUDA_C_32F : NV_CUDA_C_64F;
+  return scalar->is_single ? NV_CUDA_R_32F : NV_CUDA_R_64F;
+}
+
+typedef struct call {
+  int job, type, value_type;
+  size_t device_bytes, host_bytes;
+  void *values, *work;
+  int *info;
+} call;
+
+static int64_t plan(cueig_gpu *gpu, call *c, const cueig_scalar *scalar, int64_t n, bool vectors,
+                    void *scratch) {
+  const cueig_scalar *real = cueig_scalar_with(false, scalar->is_single);
+  *c = (call){vectors ? NV_CUSOLVER_EIG_MODE_VECTOR : NV_CUSOLVER_EIG_MODE_NOVECTOR,
+              cueig_cusolver_type(scalar), cueig_cusolver_type(real)};
+  cueig_cusolver_prepare(gpu);
+  if (gpu->status) return 0;
+  CUEIG_CUSOLVER(gpu, cusolverDnXsyevd_bufferSize, gpu->solver, gpu->solver_params, c->job,
+                 NV_CUBLAS_FILL_MODE_LOWER, n, c->type, NULL, cueig_round_up(n, 32), c->value_type,
+                 NULL, c->type, &c->device_bytes, &c->host_bytes);
+  if (gpu->status == CUEIG_ERROR_LIBRARY) {
+    gpu->status = cueig_fail(gpu->error, CUEIG_ERROR_SHAPE,
+                             "this version of cuSOLVER refuses a matrix of order %" PRId64, n);
+  }
+  cueig_arena arena = {scratch, 0};
+  c->info = cueig_take(&arena, 1, sizeof *c->info);
+  c->values = cueig_take(&arena, n, real->bytes);
+  c->work = cueig_take(&arena, (int64_t)c->device_bytes, 1);
+  return arena.used;
+}
+
+static int64_t scratch_bytes(cueig_gpu *gpu, const cueig_scalar *scalar, int64_t n, bool vectors) {
+  call c;
+  return plan(gpu, &c, scalar, n, vectors, NULL) + SLACK_BYTES;
+}
+
+static void solve(cueig_gpu *gpu, const cueig_task *task) {
+  const cueig_scalar *scalar = task->a.scalar;
+  const int64_t n = task->block->size;
+  call c;
+  const int64_t needed =
+      plan(gpu, &c, scalar, n, !task->problem->options.values_only, task->scratch);
+  if (gpu->status) return;
+  if (needed > task->scratch_bytes) {
+    gpu->status = cueig_fail_memory(gpu->error, "for cuSOLVER", needed, task->scratch_bytes);
+    return;
+  }
+  // Single-precision values pass through the start of this, on their way to float64.
+  const size_t single_bytes = (size_t)cueig_round_up(n * (int64_t)sizeof(float), 256);
+  float *singles = malloc(single_bytes + c.host_bytes);
+  if (!singles) {
+    gpu->status =
+        cueig_fail_memory(gpu->error, "on the host", (int64_t)(single_bytes + c.host_bytes), 0);
+    return;
+  }
+
+  double *values = task->spectrum->values + task->block->start;
+  int info = 0;
+  CUEIG_CUSOLVER(gpu, cusolverDnXsyevd, gpu->solver, gpu->solver_params, c.job,
+                 NV_CUBLAS_FILL_MODE_LOWER, n, c.type, task->a.data, task->a.ld, c.value_type,
+                 c.values, c.type, c.work, c.device_bytes, (char *)singles + single_bytes,
+                 c.host_bytes, c.info);
+  cueig_gpu_download(gpu, &info, c.info, sizeof info);
+  if (scalar->is_single) {
+    cueig_gpu_download(gpu, singles, c.values, n * (int64_t)sizeof *singles);
+    for (int64_t i = 0; i < n && !gpu->status; i++) values[i] = singles[i];
+  } else {
+    cueig_gpu_download(gpu, values, c.values, n * (int64_t)sizeof *values);
+  }
+  free(singles);
+
+  if (!gpu->status && info != 0) {
+    gpu->status = cueig_fail(gpu->error, CUEIG_ERROR_NO_CONVERGENCE,
+                             "cuSOLVER did not converge (info = %d)", info);
+  }
+  if (!gpu->status) cueig_spectrum_narrow(task->spectrum, task->problem, task->block);
+}
+
+const cueig_engine cueig_cusolver_engine = {.widens = false, scratch_bytes, solve};

@@ -1,0 +1,20 @@
+// The compiled kernels: one image for each file in kernels/, loaded on first use.
+#ifndef CUEIG_IMAGES_H
+#define CUEIG_IMAGES_H
+
+#define CUEIG_IMAGES(X) \
+  X(vector_add)         \
+  X(survey)             \
+  X(layout)             \
+  X(small_blocks)
+
+typedef struct cueig_image {
+  const unsigned char *code;
+  void *library;  // CUDA's handle, once loaded
+} cueig_image;
+
+#define CUEIG_DECLARE_IMAGE(name) extern cueig_image cueig_image_##name;
+CUEIG_IMAGES(CUEIG_DECLARE_IMAGE)
+#undef CUEIG_DECLARE_IMAGE
+
+#endif

@@ -1,0 +1,36 @@
+// What a solver holds, and the choice of where and how it solves.
+#ifndef CUEIG_SOLVER_H
+#define CUEIG_SOLVER_H
+
+#include "cpu.h"
+#include "gpu_solve.h"
+
+struct cueig_solver {
+  cueig_backend backend;  // fixed at creation, unless AUTO
+  int device;
+  cueig_cpu cpu;
+  cueig_gpu *gpu;  // opened when first needed
+
+  // The last solve.
+  bool solved;
+  cueig_problem problem;
+  cueig_spectrum spectrum;
+  cueig_info info;
+  void *device_vectors;
+};
+
+// Forgets the last solve, checks the arguments of the next, and settles them with the solver's own
+// back end and device.
+cueig_status cueig_solver_begin(cueig_solver *solver, cueig_type type, int64_t n,
+                                const cueig_options *options, cueig_error *error);
+
+// Chooses the back end and algorithm for the solver's problem, and writes them and the reason to
+// its info. Opens the GPU if it is chosen. `given` says why a back end in the options is required.
+cueig_status cueig_route(cueig_solver *solver, const char *given, cueig_error *error);
+
+// Solves one matrix by the chosen route. If `resident`, then `a` lives where the solve runs, and
+// the vectors are written there, to `vectors`. Otherwise they wait for cueig_fetch.
+cueig_status cueig_solver_run(cueig_solver *solver, const void *a, bool resident, void *vectors,
+                              cueig_meter meter, cueig_error *error);
+
+#endif

@@ -1,0 +1,120 @@
+// Solving matrices that live in buffers.
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "buffer.h"
+#include "solver.h"
+
+static cueig_status check_place(cueig_options *options, const cueig_buffer *values,
+                                const cueig_buffer *vectors, const cueig_buffer *a,
+                                cueig_error *error) {
+  if (values->device != a->device || (vectors && vectors->device != a->device)) {
+    return cueig_fail(error, CUEIG_ERROR_OPTION, "the buffers live in different places");
+  }
+  const cueig_backend home = a->device == CUEIG_HOST ? CUEIG_BACKEND_CPU : CUEIG_BACKEND_GPU;
+  const bool other_device = home == CUEIG_BACKEND_GPU && options->device != a->device;
+  if (options->backend != CUEIG_BACKEND_AUTO && (options->backend != home || other_device)) {
+    return cueig_fail(error, CUEIG_ERROR_OPTION,
+                      "the buffers do not live where the solve must run");
+  }
+  options->backend = home;
+  if (home == CUEIG_BACKEND_GPU) options->device = a->device;
+  return CUEIG_OK;
+}
+
+static cueig_status check_length(const char *name, const cueig_buffer *buffer, int64_t length,
+                                 cueig_error *error) {
+  if (buffer->length == length) return CUEIG_OK;
+  return cueig_fail(error, CUEIG_ERROR_SHAPE,
+                    "the buffer for the %s has %" PRId64 " elements, not %" PRId64, name,
+                    buffer->length, length);
+}
+
+static cueig_status check_shapes(const cueig_problem *problem, const cueig_buffer *values,
+                                 const cueig_buffer *vectors, const cueig_buffer *a,
+                                 int64_t *members, cueig_error *error) {
+  const cueig_options *options = &problem->options;
+  const int64_t n = problem->n, k = options->last - options->first;
+  if (options->range == CUEIG_RANGE_INTERVAL || options->stride != n) {
+    return cueig_fail(error, CUEIG_ERROR_OPTION, "intervals and strides do not apply to buffers");
+  }
+  if (vectors && options->values_only) {
+    return cueig_fail(error, CUEIG_ERROR_OPTION, "a buffer for vectors conflicts with values only");
+  }
+  if (values->scalar->type != CUEIG_FLOAT64 || (vectors && vectors->scalar != a->scalar)) {
+    return cueig_fail(error, CUEIG_ERROR_OPTION,
+                      "values must be float64, and vectors of the matrix's type");
+  }
+  if (values == a || vectors == a || values == vectors) {
+    return cueig_fail(error, CUEIG_ERROR_OPTION, "one buffer cannot serve two purposes");
+  }
+  *members = n == 0 ? 0 : a->length / (n * n);
+  if (*members * n * n != a->length) {
+    return cueig_fail(error, CUEIG_ERROR_SHAPE,
+                      "%" PRId64 " elements are not whole matrices of order %" PRId64, a->length,
+                      n);
+  }
+  CUEIG_TRY(check_length("values", values, *members * k, error));
+  return vectors ? check_length("vectors", vectors, *members * n * k, error) : CUEIG_OK;
+}
+
+static cueig_status store_values(cueig_solver *solver, double *values, cueig_error *error) {
+  // The blocks' own values have served, which leaves room to line up the selected ones.
+  cueig_spectrum *spectrum = &solver->spectrum;
+  const int64_t bytes = spectrum->count * (int64_t)sizeof *values;
+  for (int64_t k = 0; k < spectrum->count; k++) spectrum->values[k] = spectrum->pairs[k].value;
+  if (solver->info.backend == CUEIG_BACKEND_CPU) {
+    memcpy(values, spectrum->values, (size_t)bytes);
+    return CUEIG_OK;
+  }
+  cueig_gpu_enter(solver->gpu, error);
+  cueig_gpu_copy(solver->gpu, values, spectrum->values, bytes);
+  return cueig_gpu_leave(solver->gpu);
+}
+
+static cueig_status blame(cueig_error *error, int64_t member) {
+  cueig_text text = {error->message, sizeof error->message, strlen(error->message)};
+  cueig_append(&text, " (member %" PRId64 ")", member);
+  error->member = member;
+  return error->status;
+}
+
+static cueig_status solve(cueig_solver *solver, cueig_buffer *values, cueig_buffer *vectors,
+                          const cueig_buffer *a, int64_t n, const cueig_options *callers,
+                          cueig_info *info, cueig_error *error) {
+  if (!values || !a) return cueig_fail(error, CUEIG_ERROR_SHAPE, "a buffer is NULL");
+  CUEIG_TRY(cueig_solver_begin(solver, a->scalar->type, n, callers, error));
+  cueig_options *options = &solver->problem.options;
+  int64_t members = 0;
+  CUEIG_TRY(check_shapes(&solver->problem, values, vectors, a, &members, error));
+  CUEIG_TRY(check_place(options, values, vectors, a, error));
+  options->values_only = !vectors;
+  CUEIG_TRY(cueig_route(solver, "the buffers live there", error));
+
+  const int64_t k = options->last - options->first, bytes = a->scalar->bytes;
+  const cueig_meter meter = {options, 0, 1};
+  for (int64_t m = 0; m < members; m++) {
+    const cueig_meter part =
+        cueig_meter_part(meter, (double)m / (double)members, (double)(m + 1) / (double)members);
+    CUEIG_TRY(cueig_meter_report(part, 0, error));
+    const cueig_status status =
+        cueig_solver_run(solver, (const char *)a->data + m * n * n * bytes, true,
+                         vectors ? (char *)vectors->data + m * n * k * bytes : NULL, part, error);
+    const bool its_own_fault = status == CUEIG_ERROR_NOT_FINITE ||
+                               status == CUEIG_ERROR_NOT_HERMITIAN ||
+                               status == CUEIG_ERROR_NO_CONVERGENCE;
+    if (status) return its_own_fault ? blame(error, m) : status;
+    CUEIG_TRY(store_values(solver, (double *)values->data + m * k, error));
+  }
+  CUEIG_TRY(cueig_meter_report(meter, 1, error));
+  cueig_copy_out(info, &solver->info, sizeof *info);
+  return CUEIG_OK;
+}
+
+cueig_status cueig_eigen_buffer(cueig_solver *solver, cueig_buffer *values, cueig_buffer *vectors,
+                                const cueig_buffer *a, int64_t n, const cueig_options *options,
+                                cueig_info *info, cueig_error *error) {
+  cueig_error detail;
+  return cueig_finish(solve(solver, values, vectors, a, n, options, info, &detail), &detail, error);
+}
