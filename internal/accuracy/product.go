@@ -34,9 +34,22 @@ func product[W float64 | complex128](adjoint bool, m, n, k int, a, b, c []W) {
 				gonum.Implementation{}.Dgemm(blas.NoTrans, op, cols, rows, depth,
 					1, left.([]float64), k, right.([]float64), lda, 1, sum, m)
 			case []complex128:
-				gonum.Implementation{}.Zgemm(blas.NoTrans, op, cols, rows, depth,
-					1, left.([]complex128), k, right.([]complex128), lda, 1, sum, m)
+				zgemm(op, cols, rows, depth, left.([]complex128), k, right.([]complex128), lda, sum, m)
 			}
 		}
 	})
+}
+
+// zgemm adds a op(b) to c, all row-major. With an adjoint, gonum's Zgemm is a plain loop, several
+// times slower than its dot product, which is in assembly.
+func zgemm(op blas.Transpose, m, n, k int, a []complex128, lda int, b []complex128, ldb int, c []complex128, ldc int) {
+	if op == blas.NoTrans {
+		gonum.Implementation{}.Zgemm(blas.NoTrans, op, m, n, k, 1, a, lda, b, ldb, 1, c, ldc)
+		return
+	}
+	for i := range m {
+		for j := range n {
+			c[i*ldc+j] += gonum.Implementation{}.Zdotc(k, b[j*ldb:], 1, a[i*lda:], 1)
+		}
+	}
 }
