@@ -1,0 +1,137 @@
+//go:build cgo
+
+// Every route runs the same tests, as subtests named Test/route/type. So -run /twostage picks one
+// route, and -skip '/(builtin|lapack)' leaves the CPU out. With -short, orders stay at or below 161
+// and each route makes a few hundred solves, for sanitizers. The environment can add to the suite:
+//
+//	CUEIG_REQUIRE_GPU=1  the GPU's routes fail, and do not skip, where there is no GPU
+//	CUEIG_TEST_DATA=dir  dir/stcollection holds the STCollection's matrices
+//	CUEIG_LARGE=1        run TestLarge..., which need an 80 GB card and 64 GB of host memory
+//	CUEIG_EXHAUSTIVE=1   run every combination that is otherwise sampled, and check every column
+
+package cueig_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/cueig/cueig/cgo/cueig"
+)
+
+var (
+	requireGPU = os.Getenv("CUEIG_REQUIRE_GPU") == "1"
+	exhaustive = os.Getenv("CUEIG_EXHAUSTIVE") == "1"
+)
+
+// A route is a way to solve a problem: one algorithm, or the library's own choice.
+type route struct {
+	name      string
+	algorithm cueig.Algorithm
+	gpu       bool
+	trial     func() error // the outcome of a first, tiny solve
+}
+
+var (
+	builtin  = newRoute("builtin", cueig.Builtin, false)
+	lapack   = newRoute("lapack", cueig.LAPACK, false)
+	cusolver = newRoute("cusolver", cueig.CuSOLVER, true)
+	twostage = newRoute("twostage", cueig.TwoStage, true)
+	auto     = newRoute("auto", cueig.Auto, false)
+
+	allRoutes = []*route{builtin, lapack, cusolver, twostage, auto}
+	gpuRoutes = []*route{cusolver, twostage}
+	// One route for each place where data can live, for what does not depend on the algorithm.
+	places = []*route{builtin, cusolver, auto}
+)
+
+func newRoute(name string, algorithm cueig.Algorithm, gpu bool) *route {
+	r := &route{name: name, algorithm: algorithm, gpu: gpu}
+	r.trial = sync.OnceValue(func() error {
+		_, err := cueig.Eigen([]float64{2, 1, 1, 2}, 2, r.with()...)
+		return err
+	})
+	return r
+}
+
+// with returns opts and whatever selects the route.
+func (r *route) with(opts ...cueig.Option) []cueig.Option {
+	if r.algorithm == cueig.Auto {
+		return opts
+	}
+	return append([]cueig.Option{cueig.Using(r.algorithm)}, opts...)
+}
+
+// place returns opts and whatever selects the route's back end.
+func (r *route) place(opts ...cueig.Option) []cueig.Option {
+	switch {
+	case r.algorithm == cueig.Auto:
+		return opts
+	case r.gpu:
+		return append([]cueig.Option{cueig.OnGPU()}, opts...)
+	}
+	return append([]cueig.Option{cueig.OnCPU()}, opts...)
+}
+
+// require ends the test unless this machine has the route.
+func (r *route) require(t *testing.T) {
+	t.Helper()
+	err := r.trial()
+	noGPU := r.gpu && errors.Is(err, cueig.ErrNoGPU)
+	noLAPACK := r.algorithm == cueig.LAPACK && errors.Is(err, cueig.ErrOption)
+	if noLAPACK || noGPU && !requireGPU {
+		t.Skip(err)
+	}
+	must(t, err)
+}
+
+type routeTest func(t *testing.T, r *route)
+
+// onRoutes runs test on each route, in parallel with the rest of the suite.
+func onRoutes(t *testing.T, routes []*route, test routeTest) {
+	t.Parallel()
+	for _, r := range routes {
+		t.Run(r.name, func(t *testing.T) {
+			r.require(t)
+			t.Parallel()
+			test(t, r)
+		})
+	}
+}
+
+var typeNames = []string{"float32", "float64", "complex64", "complex128", "int32", "int64"}
+
+// typeIndex lets sampled tests give each type a different sample.
+func typeIndex[T cueig.Number]() int {
+	return slices.Index(typeNames, fmt.Sprintf("%T", T(0)))
+}
+
+// inTypes joins the instances of a generic test, given in the order of typeNames.
+func inTypes(instances ...routeTest) routeTest {
+	return func(t *testing.T, r *route) {
+		for i, test := range instances {
+			t.Run(typeNames[i], func(t *testing.T) {
+				t.Parallel()
+				test(t, r)
+			})
+		}
+	}
+}
+
+// sized returns short under -short, and otherwise normal.
+func sized[X any](short, normal X) X {
+	if testing.Short() {
+		return short
+	}
+	return normal
+}
+
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("too slow for -short")
+	}
+}
