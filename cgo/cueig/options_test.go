@@ -38,6 +38,8 @@ func TestBadOptionsAreRefused(t *testing.T) {
 		"index past the end":       {cueig.Indices(0, n+1)},
 		"reversed interval":        {cueig.Interval(1, 0)},
 		"NaN in an interval":       {cueig.Interval(math.NaN(), 1)},
+		"zero Option":              {{}},
+		"nil progress function":    {cueig.Progress(nil)},
 		"negative memory limit":    {cueig.MemoryLimit(-1)},
 	} {
 		_, err := cueig.Eigen(a, n, opts...)
@@ -181,7 +183,7 @@ func TestBareMachine(t *testing.T) {
 	_, err = cueig.NewBuffer[float64](1, cueig.OnGPU())
 	wantError(t, "NewBuffer", err, cueig.ErrNoGPU)
 	wantError(t, "VectorAdd", cueig.VectorAdd(p.a, p.a, p.a, cueig.OnGPU()), cueig.ErrNoGPU)
-	if text := cueig.Diagnose(); !strings.Contains(text, "GPU") || !strings.Contains(text, "LAPACK") {
-		t.Errorf("the diagnosis should speak of the GPU and of LAPACK:\n%s", text)
+	if text := cueig.Diagnose(); !strings.Contains(text, "CUDA") || !strings.Contains(text, "LAPACK") {
+		t.Errorf("the diagnosis should speak of CUDA and of LAPACK:\n%s", text)
 	}
 }

@@ -215,7 +215,10 @@ func TestWorkspaceSizePastFloat32(t *testing.T) {
 	}
 	onRoutes(t, routes, func(t *testing.T, r *route) {
 		for n := 2896; n <= 2900; n++ {
-			randomProblem[float32](n, 4).solve(t, r)
+			t.Run(fmt.Sprint(n), func(t *testing.T) {
+				t.Parallel()
+				randomProblem[float32](n, 4).solve(t, r)
+			})
 		}
 	})
 }

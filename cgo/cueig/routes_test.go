@@ -13,7 +13,9 @@ package cueig_test
 
 import (
 	"errors"
+	"flag"
 	"fmt"
+	"log"
 	"os"
 	"slices"
 	"sync"
@@ -26,6 +28,19 @@ var (
 	requireGPU = os.Getenv("CUEIG_REQUIRE_GPU") == "1"
 	exhaustive = os.Getenv("CUEIG_EXHAUSTIVE") == "1"
 )
+
+func TestMain(m *testing.M) {
+	// The tests already fill every core. OpenBLAS's own threads would then spin for one another, and
+	// make small solves many times slower.
+	const threads = "OPENBLAS_NUM_THREADS"
+	flag.Parse()
+	if os.Getenv(threads) == "" && flag.Lookup("test.bench").Value.String() == "" && !exhaustive {
+		if err := os.Setenv(threads, "1"); err != nil {
+			log.Fatal(err)
+		}
+	}
+	m.Run()
+}
 
 // A route is a way to solve a problem: one algorithm, or the library's own choice.
 type route struct {

@@ -53,6 +53,43 @@ func TestSolverReusesDst(t *testing.T) {
 	})
 }
 
+func TestSolverOptionsAreDefaults(t *testing.T) {
+	t.Parallel()
+	solver, err := cueig.NewSolver[float64](cueig.OnCPU(), cueig.Lowest(2))
+	must(t, err)
+	closeLater(t, solver)
+	p, dst := problemOf[float64](testmat.Diagonal(ramp(5)), "diag(0..4)"), new(cueig.Result[float64])
+	p.solveInto(t, auto, solver, dst, highest(1, p.n))
+	p.solveInto(t, auto, solver, dst, part{name: "the solver's Lowest(2)", last: 2})
+	wantError(t, "OnGPU on a solver for the CPU", solver.Eigen(t.Context(), dst, p.a, p.n, cueig.OnGPU()), cueig.ErrOption)
+}
+
+func TestInputInDstsStorageIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	p := randomProblem[float64](5, 1)
+	input := slices.Clone(p.a)
+	dst := &cueig.Result[float64]{Values: input[:5], Vectors: input}
+	must(t, newSolver[float64](t, auto).Eigen(t.Context(), dst, input, p.n))
+	p.check(t, dst, whole(p.n))
+	if !sameBits(input, p.a) {
+		t.Error("the input was overwritten")
+	}
+}
+
+func TestNilAndZeroValuesGiveErrors(t *testing.T) {
+	t.Parallel()
+	a, dst, x := []float64{1}, new(cueig.Result[float64]), newBuffer[float64](t, auto, 1)
+	solver := newSolver[float64](t, auto)
+	wantError(t, "nil dst", solver.Eigen(t.Context(), nil, a, 1), cueig.ErrShape)
+	_, err := solver.EigenBuffer(t.Context(), nil, nil, x, 1)
+	wantError(t, "nil values", err, cueig.ErrShape)
+	wantError(t, "zero Solver", new(cueig.Solver[float64]).Eigen(t.Context(), dst, a, 1), cueig.ErrClosed)
+	wantError(t, "zero Buffer", new(cueig.Buffer[float64]).Upload(a), cueig.ErrClosed)
+	if x.Add(x, nil) == nil {
+		t.Error("a nil Buffer was added")
+	}
+}
+
 func TestFailureLeavesDstEmptyAndTheSolverSound(t *testing.T) {
 	onRoutes(t, allRoutes, func(t *testing.T, r *route) {
 		solver, dst := newSolver[float64](t, r), new(cueig.Result[float64])
@@ -94,6 +131,21 @@ func TestProgress(t *testing.T) {
 				t.Errorf("%v, %s: progress was %v out of %v", c.p, c.want.name, dones, totals)
 			}
 		}
+	})
+}
+
+func TestPanicInProgressReachesTheCaller(t *testing.T) {
+	onRoutes(t, allRoutes, func(t *testing.T, r *route) {
+		solver, dst := newSolver[float64](t, r), new(cueig.Result[float64])
+		p := randomProblem[float64](40, 1)
+		defer func() {
+			if got := recover(); got != "stop" {
+				t.Errorf("recovered %v", got)
+			}
+			p.solveInto(t, r, solver, dst, whole(p.n))
+		}()
+		err := solver.Eigen(t.Context(), dst, p.a, p.n, r.with(cueig.Progress(func(int, int) { panic("stop") }))...)
+		t.Errorf("the call returned, with error %v", err)
 	})
 }
 
