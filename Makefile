@@ -66,9 +66,11 @@ $(HASH_FILE): $(BUILD)/libcueig.a
 	  "$$(sha256sum <$< | cut -d' ' -f1)" >$@
 
 help: ## List the targets
-	@awk -F':.*## ' '/^[a-z-]+:.*## /{printf "  %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+	@awk -F':.*## ' '/^[a-z-]+:.*## /{printf "  %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 clean: ## Remove what make built
 	rm -rf $(BUILD) $(HASH_FILE)
+
+include testdata/emulator/emulator.mk
 
 -include $(wildcard $(BUILD)/obj/*.d $(BUILD)/images/*.d)

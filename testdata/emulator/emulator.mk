@@ -1,0 +1,35 @@
+# The emulator, a test double that runs the GPU back end on the CPU: see emulator.h.
+
+EMULATOR := $(abspath $(BUILD))/emulator
+EMULATOR_OBJECTS := $(addprefix $(EMULATOR)/obj/,scheduler.o runtime.o libraries.o $(KERNELS:=.cu.o))
+EMULATOR_CXX := $(CXX) -std=gnu++17 -O2 -g1 -march=native -fPIC -fvisibility=hidden \
+  -fno-strict-aliasing -Wall -Wextra -Wno-missing-field-initializers -MMD -MP
+EMULATOR_CHECKS ?= -fsanitize=alignment,bounds,signed-integer-overflow -fno-sanitize-recover=all
+# -fno-weak keeps each file's templates and inline functions to itself, as in separate images.
+EMULATOR_NVCC := $(EMULATOR_CXX) $(EMULATOR_CHECKS) -fno-weak -Wno-unknown-pragmas \
+  -Wno-sign-compare -Wno-maybe-uninitialized -include testdata/emulator/device.h -x c++
+EMULATED := LD_LIBRARY_PATH=$(EMULATOR) CUEIG_CUDA_PATH=$(EMULATOR) CUEIG_REQUIRE_GPU=1
+TESTS ?= .
+
+.PHONY: emulator test-emulated
+
+emulator: $(EMULATOR)/libcuda.so.1 ## Build stand-ins for NVIDIA's libraries, which run kernels on the CPU
+
+test-emulated: emulator ## Run the short tests on the emulator (TESTS=pattern picks some)
+	$(EMULATED) $(GO) test -short -count=1 -timeout 20m -run '$(TESTS)' \
+	  -skip '/(builtin|lapack)' ./cgo/...
+
+# It handles SIGSEGV, so it must never be unloaded.
+$(EMULATOR)/libcuda.so.1: $(EMULATOR_OBJECTS)
+	$(CXX) -shared -pthread $(EMULATOR_CHECKS) -Wl,-z,defs,-z,nodelete $^ -l:libopenblas.so.0 -o $@
+	for name in libcudart.so.12 libcublas.so.12 libcusolver.so.11; do ln -sf $(@F) $(@D)/$$name; done
+
+$(EMULATOR)/obj/%.o: testdata/emulator/%.cpp
+	@mkdir -p $(@D)
+	$(EMULATOR_CXX) -c $< -o $@
+
+$(EMULATOR)/obj/%.cu.o: cuda/kernels/%.cu
+	@mkdir -p $(@D)
+	$(EMULATOR_NVCC) -c $< -o $@
+
+-include $(wildcard $(EMULATOR)/obj/*.d)

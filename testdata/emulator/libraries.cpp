@@ -1,0 +1,190 @@
+// cuBLAS's and cuSOLVER's functions, by OpenBLAS.
+#include <algorithm>
+#include <complex>
+#include <cstdint>
+#include <cstring>
+#include <vector>
+
+#include "../../cuda/nvidia.h"
+#include "emulator.h"
+
+using namespace emulator;
+
+using Gemm = void(const char *, const char *, const int *, const int *, const int *, const void *,
+                  const void *, const int *, const void *, const int *, const void *, void *,
+                  const int *);
+using Syevd = void(const char *, const char *, const int *, void *, const int *, void *, void *,
+                   const int *, int *, const int *, int *);
+using Heevd = void(const char *, const char *, const int *, void *, const int *, void *, void *,
+                   const int *, void *, const int *, int *, const int *, int *);
+extern "C" {
+Gemm dgemm_, zgemm_;
+Syevd ssyevd_, dsyevd_;
+Heevd cheevd_, zheevd_;
+}
+
+namespace {
+
+constexpr int CUSOLVER_INVALID_VALUE = 3;
+
+// Handles are allocated, so that a leak checker sees one that is never destroyed.
+int create(void **handle) {
+  *handle = new char;
+  return 0;
+}
+
+int destroy(void *handle) {
+  delete static_cast<char *>(handle);
+  return 0;
+}
+
+void require_matrix(const char *what, const void *data, int64_t rows, int64_t columns, int64_t ld,
+                    size_t element_bytes) {
+  if (rows < 0 || columns < 0 || ld < std::max<int64_t>(rows, 1)) {
+    fail("%s is %ld x %ld, with a leading dimension of %ld", what, rows, columns, ld);
+  }
+  if (rows == 0 || columns == 0) return;
+  if (uintptr_t(data) % element_bytes) fail("%s is misaligned, at %p", what, data);
+  require_on_device(what, data, ((columns - 1) * ld + rows) * element_bytes);
+}
+
+template <class T>
+int gemm(Gemm *multiply, int op_a, int op_b, int m, int n, int k, const T *alpha, const T *a,
+         int lda, long long step_a, const T *b, int ldb, long long step_b, const T *beta, T *c,
+         int ldc, long long step_c, int count) {
+  if (count < 0) fail("a batch of %d products", count);
+  for (int i = 0; i < count; i++, a += step_a, b += step_b, c += step_c) {
+    require_matrix("gemm's A", a, op_a ? k : m, op_a ? m : k, lda, sizeof(T));
+    require_matrix("gemm's B", b, op_b ? n : k, op_b ? k : n, ldb, sizeof(T));
+    require_matrix("gemm's C", c, m, n, ldc, sizeof(T));
+    if (m && n && k && (c == a || c == b)) fail("gemm's C is also one of its factors");
+    multiply(&"NTC"[op_a], &"NTC"[op_b], &m, &n, &k, alpha, a, &lda, b, &ldb, beta, c, &ldc);
+  }
+  return 0;
+}
+
+size_t bytes_of(int type) { return type == NV_CUDA_R_32F ? 4 : type == NV_CUDA_C_64F ? 16 : 8; }
+
+int real_type(int type) {
+  return type == NV_CUDA_R_32F || type == NV_CUDA_C_32F ? NV_CUDA_R_32F : NV_CUDA_R_64F;
+}
+
+int lapack_syevd(int job, int fill, int n, int type, void *a, int lda, void *w) {
+  const char *jobz = job == NV_CUSOLVER_EIG_MODE_VECTOR ? "V" : "N";
+  const char *uplo = fill == NV_CUBLAS_FILL_MODE_LOWER ? "L" : "U";
+  const int length = 2 * n * n + 70 * n + 3;  // enough for each of the three workspaces
+  std::vector<std::complex<double>> work(length);
+  std::vector<double> reals(length);
+  std::vector<int> integers(length);
+  int info = 0;
+  if (type == real_type(type)) {
+    (type == NV_CUDA_R_32F ? ssyevd_ : dsyevd_)(jobz, uplo, &n, a, &lda, w, reals.data(), &length,
+                                                integers.data(), &length, &info);
+  } else {
+    (type == NV_CUDA_C_32F ? cheevd_ : zheevd_)(jobz, uplo, &n, a, &lda, w, work.data(), &length,
+                                                reals.data(), &length, integers.data(), &length,
+                                                &info);
+  }
+  return info;
+}
+
+}  // namespace
+
+// ---- cuBLAS ----
+
+EXPORT int cublasCreate_v2(void **handle) { return create(handle); }
+EXPORT int cublasDestroy_v2(void *handle) { return destroy(handle); }
+EXPORT int cublasSetStream_v2(void *, void *) { return 0; }
+
+#define GEMMS(letter, T, multiply)                                                               \
+  EXPORT int cublas##letter##gemm_v2(void *, int op_a, int op_b, int m, int n, int k,            \
+                                     const T *alpha, const T *a, int lda, const T *b, int ldb,   \
+                                     const T *beta, T *c, int ldc) {                             \
+    return gemm(multiply, op_a, op_b, m, n, k, alpha, a, lda, 0, b, ldb, 0, beta, c, ldc, 0, 1); \
+  }                                                                                              \
+  EXPORT int cublas##letter##gemmStridedBatched(                                                 \
+      void *, int op_a, int op_b, int m, int n, int k, const T *alpha, const T *a, int lda,      \
+      long long step_a, const T *b, int ldb, long long step_b, const T *beta, T *c, int ldc,     \
+      long long step_c, int count) {                                                             \
+    return gemm(multiply, op_a, op_b, m, n, k, alpha, a, lda, step_a, b, ldb, step_b, beta, c,   \
+                ldc, step_c, count);                                                             \
+  }
+
+GEMMS(D, double, dgemm_)
+GEMMS(Z, std::complex<double>, zgemm_)
+
+// ---- cuSOLVER ----
+
+EXPORT int cusolverDnCreate(void **handle) { return create(handle); }
+EXPORT int cusolverDnDestroy(void *handle) { return destroy(handle); }
+EXPORT int cusolverDnSetStream(void *, void *) { return 0; }
+EXPORT int cusolverDnCreateParams(void **params) { return create(params); }
+EXPORT int cusolverDnDestroyParams(void *params) { return destroy(params); }
+
+EXPORT int cusolverDnXsyevd_bufferSize(void *, void *, int, int, int64_t n, int type, const void *,
+                                       int64_t lda, int value_type, const void *, int compute_type,
+                                       size_t *device_bytes, size_t *host_bytes) {
+  if (n < 0 || lda < std::max<int64_t>(n, 1) || value_type != real_type(type) ||
+      compute_type != type) {
+    return CUSOLVER_INVALID_VALUE;
+  }
+  *device_bytes = (2 * n * n + 1024) * bytes_of(type);
+  *host_bytes = 64;
+  return 0;
+}
+
+EXPORT int cusolverDnXsyevd(void *handle, void *params, int job, int fill, int64_t n, int type,
+                            void *a, int64_t lda, int value_type, void *w, int compute_type,
+                            void *device_work, size_t device_bytes, void *host_work,
+                            size_t host_bytes, int *info) {
+  size_t device_needs = 0, host_needs = 0;
+  if (cusolverDnXsyevd_bufferSize(handle, params, job, fill, n, type, a, lda, value_type, w,
+                                  compute_type, &device_needs, &host_needs) ||
+      device_bytes < device_needs || host_bytes < host_needs) {
+    return CUSOLVER_INVALID_VALUE;
+  }
+  require_matrix("syevd's A", a, n, n, lda, bytes_of(type));
+  require_on_device("syevd's W", w, n * bytes_of(value_type));
+  require_on_device("syevd's workspace", device_work, device_bytes);
+  require_on_device("syevd's info", info, sizeof *info);
+  // Before and after, to spoil any argument that overlaps the workspace.
+  memset(device_work, POISON, device_bytes);
+  *info = lapack_syevd(job, fill, int(n), type, a, int(lda), w);
+  memset(device_work, POISON, device_bytes);
+  memset(host_work, POISON, host_bytes);
+  return 0;
+}
+
+EXPORT int cusolverDnXsyevdx_bufferSize(void *handle, void *params, int job, int, int fill,
+                                        int64_t n, int type, const void *a, int64_t lda, void *,
+                                        void *, int64_t, int64_t, int64_t *, int value_type,
+                                        const void *w, int compute_type, size_t *device_bytes,
+                                        size_t *host_bytes) {
+  return cusolverDnXsyevd_bufferSize(handle, params, job, fill, n, type, a, lda, value_type, w,
+                                     compute_type, device_bytes, host_bytes);
+}
+
+// Solves for everything, moves pairs [first, last] (counted from 1) to the front, and spoils the
+// rest.
+EXPORT int cusolverDnXsyevdx(void *handle, void *params, int job, int range, int fill, int64_t n,
+                             int type, void *a, int64_t lda, void *, void *, int64_t first,
+                             int64_t last, int64_t *found, int value_type, void *w,
+                             int compute_type, void *device_work, size_t device_bytes,
+                             void *host_work, size_t host_bytes, int *info) {
+  if (range != NV_CUSOLVER_EIG_RANGE_I) fail("syevdx is emulated only for a range of indices");
+  if (first < 1 || first > last || last > n) return CUSOLVER_INVALID_VALUE;
+  const int code =
+      cusolverDnXsyevd(handle, params, job, fill, n, type, a, lda, value_type, w, compute_type,
+                       device_work, device_bytes, host_work, host_bytes, info);
+  if (code) return code;
+  *found = last - first + 1;
+  const auto keep = [&](void *array, size_t bytes, size_t pitch) {
+    for (int64_t j = 0; j < n; j++) {
+      char *item = static_cast<char *>(array) + j * pitch;
+      j < *found ? memmove(item, item + (first - 1) * pitch, bytes) : memset(item, POISON, bytes);
+    }
+  };
+  keep(w, bytes_of(value_type), bytes_of(value_type));
+  keep(a, n * bytes_of(type), lda * bytes_of(type));
+  return 0;
+}
