@@ -4,6 +4,7 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/gonum"
 
+	"github.com/cueig/cueig/internal/bare"
 	"github.com/cueig/cueig/internal/parallel"
 )
 
@@ -11,9 +12,19 @@ import (
 // goroutines of its own, and that the part of a in use stays in the second-level cache.
 const tileRows, tileCols, tileDepth = 192, 64, 128
 
+// From this many multiplications on, about order 500, a product outweighs a trip to the GPU.
+const gpuFrom = 1 << 27
+
 // product sets the m×n matrix c to a b, or to a' b if adjoint is set. The inner dimension is k,
 // and the matrices are column-major and packed. All the package's O(n³) work happens here.
 func product[W float64 | complex128](adjoint bool, m, n, k int, a, b, c []W) {
+	// Without a GPU, or the room on it, the processor does the work.
+	if int64(m)*int64(n)*int64(k) < gpuFrom || bare.Product(adjoint, m, n, k, a, b, c) != nil {
+		tiledProduct(adjoint, m, n, k, a, b, c)
+	}
+}
+
+func tiledProduct[W float64 | complex128](adjoint bool, m, n, k int, a, b, c []W) {
 	op, lda, rowStep, depthStep := blas.NoTrans, m, 1, m
 	if adjoint {
 		op, lda, rowStep, depthStep = blas.ConjTrans, k, k, 1
