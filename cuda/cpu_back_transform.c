@@ -6,7 +6,7 @@
 
 #include "cpu_builtin.h"
 
-// The real reflectors in a block: wider blocks spend more on F than their products gain.
+// The real reflectors in a block: whole tiles of the product, yet few enough that F costs little.
 enum { BLOCK = 48 };
 
 typedef struct block {

@@ -3,7 +3,7 @@
 
 #include "cpu_method.h"
 
-// Where the reduction and the tridiagonal solve end, as measured shares of the time at n = 2,000.
+// Where the reduction and the tridiagonal solve end, as rough shares of the progress.
 #define REDUCED 0.45
 #define REDUCED_VALUES_ONLY 0.9
 #define CONQUERED 0.65

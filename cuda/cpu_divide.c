@@ -5,7 +5,7 @@
 
 #include "cpu_builtin.h"
 
-// Up to this order the QL iteration is quicker than another merge.
+// Up to this order a merge would cost more in bookkeeping than it saves the QL iteration.
 enum { LEAF = 16 };
 
 // Smaller parts take under a millisecond, and report no progress.

@@ -16,11 +16,13 @@
 #define UNROLLED _Pragma("GCC unroll 8")
 #define INLINE static inline __attribute__((always_inline)) TARGET
 
-// A tile of C takes 12 of the 16 vector registers. A strip of A, DEPTH long, takes half the L1
-// cache.
+// A tile of C takes 12 of the 16 vector registers.
 #define TILE_ROWS ((int64_t)2 * LANES)
 #define TILE_COLS 6
-#define DEPTH 256
+
+// The terms that a tile adds up before it is stored. When they are all alike, as for a matrix of
+// ones, the rounding error grows in step with their number: 256 of them cost over 120 ulp.
+#define DEPTH 128
 
 // Sums go in runs of this many doubles, so that no chain of additions is long.
 #define RUN 256
