@@ -17,7 +17,7 @@ KERNELS := $(basename $(notdir $(wildcard cuda/kernels/*.cu)))
 IMAGE_ROOT := $(if $(NVCC),$(BUILD),cuda)
 HASH_FILE  := cgo/cueig/archive_hash.go
 
-.PHONY: all library tool kernels toolkit test help clean
+.PHONY: all library tool kernels toolkit test pack help clean
 .DELETE_ON_ERROR:
 
 all: library tool ## Build the library and the tool (the default)
@@ -29,6 +29,11 @@ tool: $(BUILD)/libcueig.a $(HASH_FILE) ## Build the tool, linked against libcuei
 
 test: ## Run the tests
 	$(GO) test ./...
+
+# Each test binary holds every image. The other packages reach the GPU only through these, if at all.
+PACKED ?= ./cgo/... ./internal/bare
+pack: ## Pack the tool, tests and benchmarks, for a GPU host that has no Go
+	rm -rf $(BUILD)/pack && GO="$(GO)" scripts/pack $(BUILD)/pack $(PACKED)
 
 toolkit: ## Install the pinned nvcc 12.8, with micromamba, mamba or conda
 	scripts/conda-install $(PINNED) cuda-version=12.8 cuda-nvcc-tools cuda-nvcc-impl \
