@@ -1,0 +1,105 @@
+// Package pauli turns sums of Pauli strings into matrices.
+//
+// Qubit 0 is the leftmost Kronecker factor, which is the most significant bit of a basis index:
+// Z0 + 2 Z1 is diag(3, -1, 1, -3).
+package pauli
+
+import (
+	"fmt"
+	"math/bits"
+	"strconv"
+	"strings"
+)
+
+// MaxQubits bounds the qubit numbers, so that the order of a matrix fits an int32.
+const MaxQubits = 30
+
+// A String is a product of Pauli operators on distinct qubits. The zero value is the identity.
+// Bit q of x is set for X or Y on qubit q, and bit q of z for Z or Y, since Y = i X Z.
+type String struct{ x, z uint32 }
+
+// X returns the product of X on each of the qubits.
+func X(qubits ...int) String { return String{x: mask(qubits)} }
+
+// Y returns the product of Y on each of the qubits.
+func Y(qubits ...int) String { return String{x: mask(qubits), z: mask(qubits)} }
+
+// Z returns the product of Z on each of the qubits.
+func Z(qubits ...int) String { return String{z: mask(qubits)} }
+
+func mask(qubits []int) (m uint32) {
+	for _, q := range qubits {
+		m |= 1 << q
+	}
+	return m
+}
+
+// With returns the product of s and t, which act on different qubits.
+func (s String) With(t String) String { return String{s.x | t.x, s.z | t.z} }
+
+// Parse reads a string written as "X0 Y1 Z3".
+func Parse(text string) (String, error) {
+	var s String
+	for factor := range strings.FieldsSeq(text) {
+		operator := strings.IndexByte("XYZ", factor[0])
+		qubit, err := strconv.ParseUint(factor[1:], 10, 64)
+		switch {
+		case operator < 0 || err != nil:
+			return s, fmt.Errorf("%.40q is not X, Y or Z followed by a qubit's number", factor)
+		case qubit >= MaxQubits:
+			return s, fmt.Errorf("qubit %d: no dense matrix holds more than %d qubits", qubit, MaxQubits)
+		case (s.x|s.z)>>qubit&1 != 0:
+			return s, fmt.Errorf("qubit %d appears twice in one term", qubit)
+		}
+		bit := uint32(1) << qubit
+		s = s.With([...]String{{bit, 0}, {bit, bit}, {0, bit}}[operator])
+	}
+	return s, nil
+}
+
+// A Term is a multiple of a String.
+type Term struct {
+	Coefficient complex128
+	String      String
+}
+
+// weight returns the coefficient with the factor i of every Y taken in.
+func (t Term) weight() complex128 {
+	return t.Coefficient * [...]complex128{1, 1i, -1, -1i}[bits.OnesCount32(t.String.x&t.String.z)%4]
+}
+
+// A Sum is an operator on qubits.
+type Sum []Term
+
+// Qubits returns one more than the highest qubit that s acts on.
+func (s Sum) Qubits() int {
+	var used uint32
+	for _, t := range s {
+		used |= t.String.x | t.String.z
+	}
+	return bits.Len32(used)
+}
+
+// Real reports whether the matrix of every term is real.
+func (s Sum) Real() bool {
+	for _, t := range s {
+		if imag(t.weight()) != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// Column calls add once for each term, with its only entry in column j of the matrix of order
+// 2^qubits: X^x Z^z |j> = (-1)^|j & z| |j ^ x>.
+func (s Sum) Column(qubits, j int, add func(i int, v complex128)) {
+	for _, t := range s {
+		x := bits.Reverse32(t.String.x) >> (32 - qubits)
+		z := bits.Reverse32(t.String.z) >> (32 - qubits)
+		v := t.weight()
+		if bits.OnesCount32(uint32(j)&z)%2 == 1 {
+			v = -v
+		}
+		add(j^int(x), v)
+	}
+}
