@@ -1,0 +1,83 @@
+package main
+
+import (
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/cueig/cueig/internal/workload"
+)
+
+func TestEveryDemoAgreesWithItsKnownAnswer(t *testing.T) {
+	help := tool(t, "", "demo", "--help").stdout
+	onEachBackend(t, func(t *testing.T, backend string) {
+		for _, d := range demos {
+			t.Run(d.name, func(t *testing.T) {
+				args := []string{"demo", d.name, "--backend", backend}
+				if d.name == "blocks" || d.name == "random" {
+					args = append(args, "--n", "150")
+				}
+				whole := ask[[]float64](t, "", append(args, "--check")...)
+				whole.expectChecked(t, backend)
+				if len(whole.Values) != whole.N || len(whole.Known) == 0 || !strings.Contains(help, d.summary) {
+					t.Errorf("%d values of %d, and %d known, or it is not in the help", len(whole.Values), whole.N, len(whole.Known))
+				}
+				norm := max(-whole.Values[0], whole.Values[whole.N-1])
+				lowest := ask[[]float64](t, "", append(args, "--lowest", "1", "--values-only", "--type", "complex64")...)
+				expectValues(t, lowest.Values, 300*0x1p-23*norm, whole.Values[0])
+			})
+		}
+	})
+}
+
+func TestBlocksInEveryType(t *testing.T) {
+	onEachBackend(t, func(t *testing.T, backend string) {
+		n := 200
+		if backend == "gpu" && os.Getenv("CUEIG_LARGE") == "1" {
+			n = 10240
+		}
+		want := append(make([]float64, n-2), float64(n/2), float64(n/2))
+		for name, ulp := range map[string]float64{"float32": 0x1p-23, "float64": 0x1p-52, "complex64": 0x1p-23, "complex128": 0x1p-52} {
+			r := ask[[]float64](t, "", "demo", "blocks", "--n", strconv.Itoa(n), "--type", name, "--backend", backend, "--check")
+			r.expectChecked(t, backend)
+			ulps := 300.0
+			if n > 3000 {
+				ulps = 30 * float64(n)
+			}
+			expectValues(t, r.Values, ulps*ulp*float64(n/2), want...)
+			if r.Type != name || !(r.Seconds > 0) {
+				t.Errorf("%s: solved in %s, in %g s", name, r.Type, r.Seconds)
+			}
+		}
+	})
+}
+
+func TestDemoWithNoArguments(t *testing.T) {
+	got := tool(t, "", "demo")
+	for _, want := range []string{"Ising", "-12.38148999965", "agrees with the known answer", "█"} {
+		if got.status != 0 || !strings.Contains(got.stdout, want) {
+			t.Fatalf("want %q in %+v", want, got)
+		}
+	}
+}
+
+func TestAlgorithmIsHonoured(t *testing.T) {
+	if r := ask[[]float64](t, "", "demo", "ising", "--algorithm", "builtin"); r.Algorithm != "builtin" || r.Backend != "cpu" {
+		t.Errorf("ran by %s on the %s", r.Algorithm, r.Backend)
+	}
+}
+
+// The table shows few levels, but must not hide a wrong one.
+func TestOneWrongLevelFailsADemo(t *testing.T) {
+	known := []float64{0, 0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 10}
+	for k := range known {
+		ours := slices.Clone(known)
+		ours[k] += 1e-6
+		r := report{known: compareLevels(workload.Solution{Values: ours, Tolerance: 1e-9}, known, "test")}
+		if r.verdict() == nil {
+			t.Errorf("level %d passed: %+v", k, r.known)
+		}
+	}
+}
