@@ -5,8 +5,7 @@
 //
 //   CUEIG_EMULATOR_REVERSE=1           run blocks, warps and lanes last to first
 //   CUEIG_EMULATOR_MULTIPROCESSORS=n   132 by default; fewer make cooperative kernels quicker
-//   CUEIG_EMULATOR_CAPABILITY=n        90 by default; below 75 the card has no code for our kernels
-//   CUEIG_EMULATOR_DRIVER=n            the driver's CUDA version, 12080 by default
+//   CUEIG_EMULATOR_CAPABILITY=n        the compute capability, 90 by default
 //   CUDA_VISIBLE_DEVICES               hides the card unless it is unset or starts with 0
 #pragma once
 

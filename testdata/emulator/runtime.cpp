@@ -109,14 +109,11 @@ void emulator::require_on_device(const char *what, const void *start, size_t byt
 // ---- The device ----
 
 EXPORT int cuDriverGetVersion(int *version) {
-  *version = setting("CUEIG_EMULATOR_DRIVER", 12080);
-  return 0;
-}
-
-EXPORT int cudaRuntimeGetVersion(int *version) {
   *version = 12080;
   return 0;
 }
+
+EXPORT int cudaRuntimeGetVersion(int *version) { return cuDriverGetVersion(version); }
 
 EXPORT int cudaGetDeviceCount(int *count) {
   const char *visible = getenv("CUDA_VISIBLE_DEVICES");
@@ -170,8 +167,6 @@ EXPORT const char *cudaGetErrorString(int code) {
       {INVALID_PITCH, "invalid pitch argument"},
       {NO_DEVICE, "no CUDA-capable device is detected"},
       {INVALID_DEVICE, "invalid device ordinal"},
-      {NV_cudaErrorNoKernelImageForDevice,
-       "no kernel image is available for execution on the device"},
       {SYMBOL_NOT_FOUND, "named symbol not found"},
       {COOPERATIVE_TOO_LARGE, "too many blocks in cooperative launch"},
   };
@@ -265,7 +260,7 @@ EXPORT int cudaEventSynchronize(void *event) { return check_handle(event); }
 
 EXPORT int cudaLibraryLoadData(void **library, const void *, void *, void **, unsigned, void *,
                                void **, unsigned) {
-  return capability < 75 ? NV_cudaErrorNoKernelImageForDevice : make_handle(library);
+  return make_handle(library);
 }
 
 EXPORT int cudaLibraryGetKernel(void **kernel, void *library, const char *name) {
