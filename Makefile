@@ -76,6 +76,6 @@ help: ## List the targets
 clean: ## Remove what make built
 	rm -rf $(BUILD) $(HASH_FILE)
 
-include testdata/emulator/emulator.mk
+include scripts/checks.mk testdata/emulator/emulator.mk
 
 -include $(wildcard $(BUILD)/obj/*.d $(BUILD)/images/*.d)

@@ -1,0 +1,9 @@
+version: "2"
+linters:
+  default: standard
+  enable: [copyloopvar, errorlint, makezero, nilerr, nolintlint, unconvert, usetesting]
+  exclusions:
+    presets: [std-error-handling]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

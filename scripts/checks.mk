@@ -1,0 +1,56 @@
+# Checks that run no solver: the linters, the hand-written prototypes and the committed images.
+
+LINTERS := $(TOOLS)/linters
+# Layout and findings vary between versions. These files are kept clean for version 14.
+CLANG_FORMAT ?= clang-format
+CLANG_TIDY   ?= clang-tidy
+MINGW_CC     ?= x86_64-w64-mingw32-gcc
+
+C_FILES := $(wildcard cuda/*.[ch] cuda/kernels/*.cu* $(foreach folder,testdata testdata/* examples examples/*,\
+  $(folder)/*.[ch] $(folder)/*.cpp))
+PYTHON_FILES := $(wildcard scripts/*.py)
+SHELL_FILES  := $(shell grep -lsE '^.!.*[/ ](ba)?sh$$' .ci/* scripts/*)
+
+.PHONY: lint lint-go lint-c lint-scripts linters check-abi check-images check-windows
+
+lint: lint-go lint-c lint-scripts ## Run every formatter's check and every linter
+
+linters:
+	scripts/conda-install $(LINTERS) golangci-lint=2.12.2 shellcheck=0.11.0 ruff=0.16.9 mypy=2.3.0
+
+lint-go: linters
+	! gofmt -l . | grep .
+	$(GO) vet ./...
+	CGO_ENABLED=0 $(GO) vet ./...
+	$(LINTERS)/bin/golangci-lint run ./...
+
+lint-c: $(SOURCES:cuda/%.c=$(BUILD)/lint/%.o)
+	$(CLANG_FORMAT) --dry-run -Werror $(C_FILES)
+
+$(BUILD)/lint/%.o: cuda/%.c .clang-tidy
+	@mkdir -p $(@D)
+	$(CC) -std=gnu11 $(WARNINGS) -Werror -O2 -Icuda -MMD -MP -c $< -o $@
+	$(CLANG_TIDY) --quiet $< -- -std=gnu11
+
+lint-scripts: linters
+	$(LINTERS)/bin/shellcheck $(SHELL_FILES)
+ifneq ($(PYTHON_FILES),)
+	$(LINTERS)/bin/ruff check --no-cache $(PYTHON_FILES)
+	$(LINTERS)/bin/ruff format --no-cache --check $(PYTHON_FILES)
+	$(LINTERS)/bin/mypy --strict --cache-dir $(BUILD)/mypy $(PYTHON_FILES)
+endif
+
+check-abi: toolkit ## Hold cuda/nvidia.h against the headers of CUDA 12.8 and 13.0
+	scripts/conda-install $(NEWEST) cuda-version=13.0 cuda-cudart-dev libcusolver-dev libcublas-dev
+	for toolkit in $(PINNED) $(NEWEST); do \
+	  $(CXX) -std=c++17 -fsyntax-only -isystem $$toolkit/targets/*/include testdata/check_abi.cpp || exit; \
+	done
+
+check-images: $(KERNELS:%=$(BUILD)/images/%.fatbin) ## Check that nvcc makes the committed images, byte for byte
+	for image in $(^F); do cmp $(BUILD)/images/$$image cuda/images/$$image || exit; done
+
+check-windows: ## Compile and link for Windows, with MinGW
+	GOOS=windows GOARCH=amd64 CGO_ENABLED=1 CC=$(MINGW_CC) $(GO) test -c -o $(BUILD)/windows/ ./...
+	$(MINGW_CC) -std=gnu11 $(WARNINGS) -Werror -fsyntax-only $(SOURCES)
+
+-include $(wildcard $(BUILD)/lint/*.d)
