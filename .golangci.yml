@@ -1,7 +1,12 @@
 version: "2"
 linters:
   default: standard
-  enable: [copyloopvar, errorlint, makezero, nilerr, nolintlint, unconvert, usetesting]
+  enable: [copyloopvar, errorlint, makezero, nilerr, unconvert, usetesting]
+  settings:
+    errcheck:
+      exclude-functions:
+        # It returns the error that it has checked, for tests that look further.
+        - github.com/cueig/cueig/cgo/cueig_test.wantError
   exclusions:
     presets: [std-error-handling]
 issues:

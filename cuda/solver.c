@@ -17,7 +17,7 @@ static cueig_status create(cueig_solver **created, const cueig_options *callers,
     return cueig_fail_memory(error, "on the host", sizeof *solver, 0);
   }
   // An algorithm implies a back end, but does not tie the solver to it.
-  const cueig_backend backend = options.algorithm ? callers->backend : options.backend;
+  const cueig_backend backend = callers && options.algorithm ? callers->backend : options.backend;
   *solver = (cueig_solver){.backend = backend, .device = options.device, .gpu = gpu};
   *created = solver;
   return CUEIG_OK;
