@@ -58,7 +58,7 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newDemoCommand(), newSolveCommand(), newDoctorCommand())
+	root.AddCommand(newDemoCommand(), newSolveCommand(), newBenchCommand(), newDoctorCommand())
 	return root
 }
 

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cueig/cueig/internal/bare"
+	"github.com/cueig/cueig/internal/bench"
+)
+
+type benchColumn[Row any] struct {
+	heading string
+	width   int
+	shown   bool
+	cell    func(Row) string
+}
+
+// A benchTable has fixed widths, so that each row can be printed as soon as it is measured.
+type benchTable[Row any] struct {
+	out     io.Writer
+	json    bool
+	columns []benchColumn[Row]
+}
+
+// newBenchTable fails if there is no GPU, and otherwise prints the title and the headings.
+func newBenchTable[Row any](cmd *cobra.Command, asJSON bool, title string, columns []benchColumn[Row]) (*benchTable[Row], error) {
+	card, err := bare.Card()
+	if err != nil {
+		return nil, fmt.Errorf("the benchmarks need a GPU ('cueig doctor' says what to install): %w", err)
+	}
+	columns = slices.DeleteFunc(columns, func(c benchColumn[Row]) bool { return !c.shown })
+	t := &benchTable[Row]{cmd.OutOrStdout(), asJSON, columns}
+	if !asJSON {
+		_, err = fmt.Fprintf(t.out, "%s: %s\n%s\n", card, title, t.line(func(c benchColumn[Row]) string { return c.heading }))
+	}
+	return t, err
+}
+
+func (t *benchTable[Row]) print(rows ...Row) (err error) {
+	for _, row := range rows {
+		if t.json {
+			err = json.NewEncoder(t.out).Encode(row)
+		} else {
+			_, err = fmt.Fprintln(t.out, t.line(func(c benchColumn[Row]) string { return c.cell(row) }))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *benchTable[Row]) line(text func(benchColumn[Row]) string) string {
+	cells := make([]string, len(t.columns))
+	for i, c := range t.columns {
+		cells[i] = fmt.Sprintf("%*s", c.width, text(c))
+	}
+	return strings.Join(cells, " ")
+}
+
+func milliseconds(t bench.Timing) string { return fmt.Sprintf("%.3f", 1000*t.Seconds) }

@@ -1,0 +1,285 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"unsafe"
+
+	"github.com/cueig/cueig/cgo/cueig"
+	"github.com/cueig/cueig/internal/accuracy"
+	"github.com/cueig/cueig/internal/bare"
+	"github.com/cueig/cueig/internal/testmat"
+)
+
+// WarmUpOrder is the largest order at which cuSOLVER warms up. A tenth of a second on an H100 loads
+// its kernels and raises the clocks, and its workspace is allocated beforehand in any case.
+const WarmUpOrder = 4096
+
+// EigenCase is one matrix, and what is asked of it.
+type EigenCase struct {
+	Workload   string `json:"workload"`
+	Type       string `json:"type"`
+	N          int    `json:"n"`
+	Lowest     int    `json:"lowest,omitempty"` // 0 means all pairs
+	ValuesOnly bool   `json:"values_only"`
+	Host       bool   `json:"host"` // our input and result are Go slices, not Buffers
+}
+
+// Side is what was measured of one solver.
+type Side struct {
+	Timing
+	// Workspace is the working memory, without the input and the result, in n² elements.
+	Workspace float64 `json:"workspace"`
+	Errors    *Errors `json:"errors,omitempty"`
+
+	values []float64
+}
+
+// EigenRow sets one of our algorithms beside cuSOLVER.
+type EigenRow struct {
+	Card string `json:"card"`
+	EigenCase
+	Asked     string `json:"asked"` // the algorithm, which may be auto
+	Backend   string `json:"backend"`
+	Algorithm string `json:"algorithm"`
+	Reason    string `json:"reason"`
+	Blocks    int    `json:"blocks"`
+	Ours      Side   `json:"ours"`
+	// Ends holds our first and last value, by which another program can tell that it has the same matrix.
+	Ends [2]Figure `json:"ends"`
+	// HostBytes is how far the first call raised the process's memory, beyond its result.
+	HostBytes *int64 `json:"host_bytes,omitempty"`
+
+	Peer    *Side   `json:"peer,omitempty"`
+	Speedup float64 `json:"speedup,omitempty"` // the peer's time over ours
+	// ValueGap is the largest difference between the two solvers' values, in ulp of the largest.
+	ValueGap *Figure `json:"value_gap,omitempty"`
+}
+
+// Eigen measures each algorithm against one measurement of cuSOLVER. It returns what it could
+// measure, and an error for each solver that failed or was inaccurate.
+func Eigen(ctx context.Context, c EigenCase, algorithms []cueig.Algorithm, m Method) ([]EigenRow, error) {
+	measure, err := forType(c.Type, eigen[float32], eigen[float64], eigen[complex64], eigen[complex128])
+	if err != nil {
+		return nil, err
+	}
+	if err := c.Validate(); err != nil {
+		return nil, err
+	}
+	return measure(ctx, c, algorithms, m)
+}
+
+// A contest is a case and its matrix.
+type contest[T cueig.Scalar] struct {
+	EigenCase
+	Method
+	a []T
+}
+
+func eigen[T cueig.Scalar](ctx context.Context, ec EigenCase, algorithms []cueig.Algorithm, m Method) ([]EigenRow, error) {
+	a, err := input[T](ec)
+	if err != nil {
+		return nil, err
+	}
+	c := contest[T]{ec, m, a}
+	var rows []EigenRow
+	var failures []error
+	blame := func(solver string, err error) {
+		if err != nil {
+			failures = append(failures, fmt.Errorf("%s, %s, n = %d: %w", solver, c.Type, c.N, err))
+		}
+	}
+
+	for _, algorithm := range algorithms {
+		row, err := c.ours(ctx, algorithm)
+		if ctx.Err() != nil {
+			return rows, ctx.Err()
+		}
+		if blame(algorithm.String(), err); err == nil {
+			rows = append(rows, row)
+			blame(row.Asked, row.Ours.Errors.check(c.N))
+		}
+	}
+	if m.NoPeer || len(rows) == 0 {
+		return rows, errors.Join(failures...)
+	}
+
+	peer, err := c.peer()
+	if blame("bare cuSOLVER", err); err == nil {
+		blame("bare cuSOLVER", peer.Errors.check(c.N))
+		for i := range rows {
+			blame(rows[i].Asked, c.compare(&rows[i], peer))
+		}
+	}
+	return rows, errors.Join(failures...)
+}
+
+func (c contest[T]) ours(ctx context.Context, algorithm cueig.Algorithm) (EigenRow, error) {
+	card, err := bare.Card()
+	if err != nil {
+		return EigenRow{}, err
+	}
+	row := EigenRow{Card: card, EigenCase: c.EigenCase, Asked: algorithm.String()}
+	opts := []cueig.Option{cueig.Using(algorithm)}
+	if c.ValuesOnly {
+		opts = append(opts, cueig.ValuesOnly())
+	}
+	solve := c.onBuffers
+	if c.Host {
+		solve = c.onSlices
+	}
+	result, err := solve(ctx, &row, opts)
+	if err != nil {
+		return row, err
+	}
+	info := result.Info
+	row.Backend, row.Algorithm = info.Backend.String(), info.Algorithm.String()
+	row.Reason, row.Blocks = info.Reason, info.Blocks
+	row.Ends = [2]Figure{Figure(result.Values[0]), Figure(result.Values[c.count()-1])}
+	row.Ours.values, row.Ours.Errors = result.Values, c.errorsOf(result.Values, result.Vectors)
+	return row, nil
+}
+
+// onBuffers times EigenBuffer, and frees the device before the result is checked there.
+func (c contest[T]) onBuffers(ctx context.Context, row *EigenRow, opts []cueig.Option) (*cueig.Result[T], error) {
+	opts = c.selecting(opts)
+	solver, solverErr := cueig.NewSolver[T](cueig.OnGPU())
+	a, aErr := cueig.NewBuffer[T](len(c.a), cueig.OnGPU())
+	values, valuesErr := cueig.NewBuffer[float64](c.count(), cueig.OnGPU())
+	var vectors *cueig.Buffer[T]
+	var vectorsErr error
+	if !c.ValuesOnly {
+		vectors, vectorsErr = cueig.NewBuffer[T](c.N*c.count(), cueig.OnGPU())
+	}
+	defer closeAll(solver, a, values, vectors)
+	if err := cmp.Or(solverErr, aErr, valuesErr, vectorsErr); err != nil {
+		return nil, err
+	}
+	if err := a.Upload(c.a); err != nil {
+		return nil, err
+	}
+
+	result := &cueig.Result[T]{Values: make([]float64, c.count())}
+	_, refusal := solver.EigenBuffer(ctx, values, vectors, a, c.N, append(opts, cueig.MemoryLimit(1))...)
+	row.Ours.Workspace = c.inMatrices(needed(refusal))
+	var err error
+	row.Ours.Timing, err = c.time(func() (err error) {
+		result.Info, err = solver.EigenBuffer(ctx, values, vectors, a, c.N, opts...)
+		return err
+	})
+	if err == nil && !c.ValuesOnly && !c.NoCheck {
+		result.Vectors = make([]T, vectors.Len())
+		err = vectors.Download(result.Vectors)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return result, values.Download(result.Values)
+}
+
+// Results are kept up to this size, so that each new one lies in pages that were never touched, as
+// a program's first does.
+const keptBytes = 16 << 30
+
+// onSlices times the function Eigen.
+func (c contest[T]) onSlices(ctx context.Context, row *EigenRow, opts []cueig.Option) (*cueig.Result[T], error) {
+	// The memory of NVIDIA's libraries is not ours, so a small solve loads them before it is watched.
+	if small := min(c.N, loadingOrder); !c.NoWarmUp {
+		if _, err := cueig.Eigen(testmat.Random[T](small, seed), small, opts...); err != nil {
+			return nil, err
+		}
+	}
+	opts = c.selecting(opts)
+	resultBytes := int64(8 * c.count())
+	if !c.ValuesOnly {
+		resultBytes += int64(c.N) * int64(c.count()) * bytesOf[T]()
+	}
+
+	var kept []*cueig.Result[T]
+	growth := watchMemory()
+	timing, err := c.time(func() error {
+		if int64(len(kept))*resultBytes > keptBytes {
+			kept = nil
+		}
+		result, err := cueig.Eigen(c.a, c.N, opts...)
+		kept = append(kept, result)
+		if growth != nil {
+			beyond := max(growth()-resultBytes, 0)
+			row.HostBytes, growth = &beyond, nil
+		}
+		return cmp.Or(err, ctx.Err())
+	})
+	if err != nil {
+		return nil, err
+	}
+	_, refusal := cueig.Eigen(c.a, c.N, append(opts, cueig.MemoryLimit(1))...)
+	row.Ours.Timing, row.Ours.Workspace = timing, c.inMatrices(needed(refusal))
+	return kept[len(kept)-1], nil
+}
+
+// Large enough to go to the GPU, and too small to need the pinned buffers of a large transfer.
+const loadingOrder = 256
+
+func (c contest[T]) peer() (*Side, error) {
+	if !c.NoWarmUp {
+		a, n := c.a, min(c.N, WarmUpOrder)
+		if n < c.N {
+			a = testmat.Random[T](n, seed)
+		}
+		job := bare.Job{Lowest: min(c.Lowest, n), ValuesOnly: c.ValuesOnly, Discard: true}
+		if _, err := bare.Eigen(a, n, job, Method{Runs: 1}.more()); err != nil {
+			return nil, err
+		}
+	}
+	s, err := bare.Eigen(c.a, c.N, bare.Job{Lowest: c.Lowest, ValuesOnly: c.ValuesOnly, Discard: c.NoCheck}, c.more())
+	if err != nil {
+		return nil, err
+	}
+	return &Side{timingOf(s.Seconds), c.inMatrices(s.WorkspaceBytes), c.errorsOf(s.Values, s.Vectors), s.Values}, nil
+}
+
+// compare adds the peer to the row, and fails if we are the less accurate by far.
+func (c contest[T]) compare(row *EigenRow, peer *Side) error {
+	row.Peer, row.Speedup = peer, ratio(peer.Seconds, row.Ours.Seconds)
+	if c.NoCheck {
+		return nil
+	}
+	gap, err := compareValues[T](row.Ours.values, peer.values, c.N)
+	row.ValueGap = &gap
+	return errors.Join(err, row.Ours.Errors.checkAgainst(peer.Errors, c.N))
+}
+
+// errorsOf returns nil where there is nothing to measure.
+func (c contest[T]) errorsOf(values []float64, vectors []T) *Errors {
+	if c.NoCheck || c.ValuesOnly {
+		return nil
+	}
+	e := accuracy.Measure(c.a, c.N, values, vectors)
+	return &Errors{Figure(e.Residual), Figure(e.Orthogonality), Figure(e.ColumnResidual), Figure(e.ColumnOrthogonality)}
+}
+
+func (c EigenCase) count() int { return cmp.Or(c.Lowest, c.N) }
+
+func (c EigenCase) selecting(opts []cueig.Option) []cueig.Option {
+	if c.Lowest == 0 {
+		return opts
+	}
+	return append(opts, cueig.Lowest(c.Lowest))
+}
+
+func (c contest[T]) inMatrices(bytes int64) float64 {
+	return float64(bytes) / float64(int64(len(c.a))*bytesOf[T]())
+}
+
+// needed returns the bytes that a call with too low a memory limit asked for.
+func needed(refusal error) int64 {
+	var detail *cueig.Error
+	if errors.As(refusal, &detail) {
+		return detail.Needed
+	}
+	return 0
+}
+
+func bytesOf[T cueig.Scalar]() int64 { return int64(unsafe.Sizeof(T(0))) }
