@@ -211,14 +211,14 @@ func wantVector[T cueig.Scalar](t *testing.T, label string, got []T, tolerance f
 }
 
 // wantError returns the details of err, which must be of the given kind.
-func wantError(t *testing.T, label string, err, kind error) *cueig.Error {
+func wantError(t *testing.T, label string, err, kind error) cueig.Error {
 	t.Helper()
 	var detail *cueig.Error
 	if !errors.Is(err, kind) || !errors.As(err, &detail) {
 		t.Errorf("%s: got the error %#v, want an *Error that is %q", label, err, kind)
-		return &cueig.Error{Member: -1, Row: -1, Col: -1}
+		return cueig.Error{Member: -1, Row: -1, Col: -1}
 	}
-	return detail
+	return *detail
 }
 
 func must(t *testing.T, err error) {

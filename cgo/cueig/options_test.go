@@ -44,7 +44,7 @@ func TestBadOptionsAreRefused(t *testing.T) {
 	} {
 		_, err := cueig.Eigen(a, n, opts...)
 		if e := wantError(t, name, err, cueig.ErrOption); e.Member != -1 || e.Row != -1 || e.Col != -1 {
-			t.Errorf("%s: the error has a place, %+v", name, *e)
+			t.Errorf("%s: the error has a place, %+v", name, e)
 		}
 	}
 }
@@ -101,8 +101,8 @@ func TestErrorsAreOfOneKindAndNameThePlace(t *testing.T) {
 			t.Errorf("%q is also %q", err, kind)
 		}
 	}
-	if text := wantError(t, "NaN", err, cueig.ErrNotFinite).Error(); !strings.Contains(text, "row 17, column 12") {
-		t.Errorf("%q does not name row 17, column 12", text)
+	if e := wantError(t, "NaN", err, cueig.ErrNotFinite); !strings.Contains(e.Error(), "row 17, column 12") {
+		t.Errorf("%q does not name row 17, column 12", err)
 	}
 }
 
@@ -174,7 +174,7 @@ func TestBareMachine(t *testing.T) {
 		"OnGPU": cueig.OnGPU(), "CuSOLVER": cueig.Using(cueig.CuSOLVER), "TwoStage": cueig.Using(cueig.TwoStage),
 	} {
 		_, err := cueig.Eigen(p.a, p.n, opt)
-		if wantError(t, name, err, cueig.ErrNoGPU).Error() == cueig.ErrNoGPU.Error() {
+		if e := wantError(t, name, err, cueig.ErrNoGPU); e.Error() == cueig.ErrNoGPU.Error() {
 			t.Errorf("%s: %q gives no cause", name, err)
 		}
 	}

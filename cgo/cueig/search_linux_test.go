@@ -130,7 +130,7 @@ func (in installation) check(t *testing.T) {
 		t.Errorf("the default route is %+v, want the CPU because of %q", info, in.cause)
 	}
 	_, err = cueig.Eigen(zeros, n, cueig.OnGPU())
-	if !strings.Contains(wantError(t, "OnGPU", err, cueig.ErrNoGPU).Error(), in.cause) {
+	if e := wantError(t, "OnGPU", err, cueig.ErrNoGPU); !strings.Contains(e.Error(), in.cause) {
 		t.Errorf("OnGPU gives %q, want %q", err, in.cause)
 	}
 }
