@@ -1,4 +1,4 @@
-// Cuts one allocation into arrays. An arena with no memory only counts, so the code that lays out a
+// Cuts one allocation into arrays. An arena at address 0 only counts, so the code that lays out a
 // workspace also gives its size.
 #ifndef CUEIG_CPU_ARENA_H
 #define CUEIG_CPU_ARENA_H
@@ -9,12 +9,12 @@
 enum { CUEIG_ARENA_ALIGNMENT = 64 };
 
 typedef struct cueig_arena {
-  char *memory;
+  uintptr_t address;
   int64_t used;
 } cueig_arena;
 
 static inline void *cueig_arena_take(cueig_arena *arena, int64_t count, size_t each) {
-  void *start = arena->memory ? arena->memory + arena->used : NULL;
+  void *start = (void *)(arena->address + arena->used);  // NOLINT(performance-no-int-to-ptr)
   arena->used += cueig_round_up(count * (int64_t)each, CUEIG_ARENA_ALIGNMENT);
   return start;
 }

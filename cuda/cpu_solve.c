@@ -59,7 +59,7 @@ static cueig_status lay_out(cueig_cpu *cpu, const cueig_problem *problem,
   const int64_t passing = largest > 1 ? method->scratch_bytes(working, largest, vectors) : 0;
   CUEIG_TRY(reserve(cpu, &problem->options, kept + passing, error));
   cpu->working = working;
-  *scratch = (cueig_arena){.memory = cpu->vectors + kept};
+  *scratch = (cueig_arena){.address = (uintptr_t)(cpu->vectors + kept)};
   return CUEIG_OK;
 }
 

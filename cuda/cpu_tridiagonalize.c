@@ -111,7 +111,7 @@ static void sweep_slice(void *context, int64_t slice, int worker) {
   const int64_t parts = p->sweep.parts, length = p->sweep.length, end = slice_top(p, slice + 1);
   double *own = p->sums + slice * parts * length;
   double *const sums[2] = {own, own + (parts - 1) * length};
-  for (int64_t t = 0; t < parts; t++) clear(sums[t], p->top, length);
+  for (int64_t t = 0; t < parts; t++) clear(own + t * length, p->top, length);
   for (int64_t top = slice_top(p, slice); top < end; top += CUEIG_GROUP) {
     kernels->sweep_group(&p->sweep, top, sums);
   }
@@ -154,8 +154,8 @@ static void advance(pass *p, int64_t k, double tau) {
 cueig_status cueig_tridiagonalize(const cueig_reduction *r, cueig_meter meter, cueig_error *error) {
   const int64_t n = r->n, each = r->parts * r->length;
   pass p = {.sweep = {.parts = r->parts, .length = r->length, .a = r->a}};
-  for (int64_t t = 0; t < r->parts; t++) {
-    p.sweep.v[t] = r->scratch + t * r->length;
+  for (int64_t t = 0; t < 2; t++) {
+    p.sweep.v[t] = r->scratch + t * (r->parts - 1) * r->length;
     p.sweep.w[t] = p.sweep.v[t] + each;
     p.sweep.u[t] = p.sweep.w[t] + each;
   }
