@@ -50,7 +50,7 @@ check-images: $(KERNELS:%=$(BUILD)/images/%.fatbin) ## Check that nvcc makes the
 	for image in $(^F); do cmp $(BUILD)/images/$$image cuda/images/$$image || exit; done
 
 check-windows: ## Compile and link for Windows, with MinGW
-	GOOS=windows GOARCH=amd64 CGO_ENABLED=1 CC=$(MINGW_CC) $(GO) test -c -o $(BUILD)/windows/ ./...
+	GOOS=windows GOARCH=amd64 CGO_ENABLED=1 CC=$(MINGW_CC) $(GO) build -o $(BUILD)/windows/ ./...
 	$(MINGW_CC) -std=gnu11 $(WARNINGS) -Werror -fsyntax-only $(SOURCES)
 
 -include $(wildcard $(BUILD)/lint/*.d)
