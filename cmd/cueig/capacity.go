@@ -2,10 +2,10 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"unsafe"
 
 	"github.com/cueig/cueig/cgo/cueig"
+	"github.com/cueig/cueig/internal/hostmem"
 	"github.com/cueig/cueig/internal/scalar"
 )
 
@@ -49,20 +49,14 @@ func findGPU() error {
 	return solver.Close()
 }
 
-// checkHostMemory refuses a matrix and vectors that exceed the machine's memory, since Go would
-// crash rather than report it. Only Linux is asked.
+// checkHostMemory refuses a matrix and vectors that exceed the machine's memory.
 func (j *job[T]) checkHostMemory() error {
-	var kibibytes float64
-	info, _ := os.ReadFile("/proc/meminfo")
-	if _, err := fmt.Sscanf(string(info), "MemTotal: %f", &kibibytes); err != nil {
-		return nil
-	}
 	columns := j.result.N
 	if !j.valuesOnly {
 		columns += j.result.K
 	}
-	if needed := float64(j.result.Count) * float64(j.result.N*columns) * float64(unsafe.Sizeof(T(0))); needed > 1024*kibibytes {
-		return fmt.Errorf("order %d needs %.4g GiB for the input and the result, and this machine has %.4g GiB", j.result.N, needed/(1<<30), kibibytes/(1<<20))
+	if err := hostmem.Admit(float64(j.result.Count) * float64(j.result.N*columns) * float64(unsafe.Sizeof(T(0)))); err != nil {
+		return fmt.Errorf("the input and result of order %d: %w", j.result.N, err)
 	}
 	return nil
 }

@@ -146,11 +146,9 @@ func (in[T]) solveFile(cmd *cobra.Command, s *settings, title string, m *matfile
 	return j.report, j.save()
 }
 
-// entriesOf takes the entries out of m, so that a converted matrix does not keep its original alive.
+// entriesOf returns the entries of m in type T, converting them only if it must.
 func entriesOf[T cueig.Scalar](m *matfile.Matrix) []T {
-	data := m.Data
-	m.Data = nil
-	switch a := data.(type) {
+	switch a := m.Data.(type) {
 	case []float32:
 		return dense.Convert[T](a)
 	case []float64:
@@ -158,7 +156,7 @@ func entriesOf[T cueig.Scalar](m *matfile.Matrix) []T {
 	case []complex64:
 		return dense.Convert[T](a)
 	}
-	return dense.Convert[T](data.([]complex128))
+	return dense.Convert[T](m.Data.([]complex128))
 }
 
 // printValues prints a value on each line, or a member of a stack, and then the summary as comments:

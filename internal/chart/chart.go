@@ -10,6 +10,7 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -128,7 +129,8 @@ func (s Spectrum) scaleFor(axis *plot.Axis) []float64 {
 	levels, unit := s.Levels, s.Unit
 	size := max(-slices.Min(levels), slices.Max(levels))
 	if size != 0 && (size < 1e-2 || size >= 1e5) {
-		power := int(math.Floor(math.Log10(size)))
+		_, exponent, _ := strings.Cut(fmt.Sprintf("%e", size), "e") // math.Log10 is wrong for denormals
+		power, _ := strconv.Atoi(exponent)
 		unit = strings.TrimSpace(fmt.Sprintf("1e%d %s", power, unit))
 		levels = slices.Clone(levels)
 		for i := range levels {

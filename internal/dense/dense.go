@@ -64,16 +64,3 @@ func Transpose[T any](dst []T, dstStride int, src []T, srcStride, rows, cols int
 		}
 	})
 }
-
-// UpdatePairs replaces a[i,j] and a[j,i] of an n x n matrix by update's results, for all i >= j.
-func UpdatePairs[T any](a []T, n int, update func(lower, upper T) (T, T)) {
-	parallel.Ranges(n, tile, func(lo, hi int) {
-		for top := lo; top < n; top += tile {
-			for j := lo; j < hi; j++ {
-				for i := max(top, j); i < min(top+tile, n); i++ {
-					a[j*n+i], a[i*n+j] = update(a[j*n+i], a[i*n+j])
-				}
-			}
-		}
-	})
-}

@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestTranspositions(t *testing.T) {
+func TestBuildAndTranspose(t *testing.T) {
 	const n = 4*tile + 5
 	a := Build[complex64](n, func(j int, add func(int, complex128)) {
 		for i := range n {
@@ -15,10 +15,9 @@ func TestTranspositions(t *testing.T) {
 	})
 	copied := make([]complex64, n*n)
 	Transpose(copied, n, a, n, n, n)
-	UpdatePairs(a, n, func(lower, upper complex64) (complex64, complex64) { return upper, lower })
-	for k, v := range a {
-		if want := complex(float32(k/n), float32(k%n)); v != want || copied[k] != want {
-			t.Fatalf("entry %d is %v in place and %v in the copy, want %v", k, v, copied[k], want)
+	for k, v := range copied {
+		if want := complex(float32(k/n), float32(k%n)); v != want {
+			t.Fatalf("entry %d is %v, want %v", k, v, want)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/cueig/cueig/internal/dense"
+	"github.com/cueig/cueig/internal/hostmem"
 	"github.com/cueig/cueig/internal/scalar"
 )
 
@@ -33,8 +34,7 @@ type array struct {
 	add   func(i int, v complex128)
 }
 
-// allocate returns zeros. The system commits their memory only as it is written, so a header that
-// claims more than its stream holds costs little.
+// allocate returns zeros.
 func (s storage) allocate(count int) array {
 	switch s {
 	case storage{single: true}:
@@ -48,7 +48,7 @@ func (s storage) allocate(count int) array {
 }
 
 func newArray[T scalar.Type](count int) array {
-	data := make([]T, count)
+	data := hostmem.Zeros[T](count)
 	return array{data, bytesOf(data), dense.Adder(data)}
 }
 
@@ -165,8 +165,9 @@ func (e element) readArray(r io.Reader, count int, s storage) (array, error) {
 
 // readIndices reads count numbers that should be integers. Any that is not becomes badIndex.
 func (e element) readIndices(r io.Reader, count int) ([]int, error) {
-	indices := make([]int, count)
-	return indices, e.each(r, count, func(k int, v complex128) { indices[k] = toIndex(v) })
+	var indices []int
+	err := e.each(r, count, func(_ int, v complex128) { indices = append(indices, toIndex(v)) })
+	return indices, err
 }
 
 // badIndex is out of every range, and far from overflow.

@@ -122,6 +122,9 @@ func (h mat4Header) sparseVariable(data *io.SectionReader, limit Size) (variable
 	}
 	height, heightErr := h.element.readIndices(from(count, 0), 1)
 	width, widthErr := h.element.readIndices(from(count, 1), 1)
+	if err := errors.Join(heightErr, widthErr); err != nil {
+		return variable{}, err
+	}
 	load := func() (*Matrix, error) {
 		a, err := newAssembly(height[0], width[0], storage{complex: h.cols == 4}, limit)
 		if err == nil {
@@ -145,5 +148,5 @@ func (h mat4Header) sparseVariable(data *io.SectionReader, limit Size) (variable
 		}
 		return a.matrix(), nil
 	}
-	return variable{shape: []int{height[0], width[0]}, square: height[0] == width[0], load: load}, errors.Join(heightErr, widthErr)
+	return variable{shape: []int{height[0], width[0]}, square: height[0] == width[0], load: load}, nil
 }

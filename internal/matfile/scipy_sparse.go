@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/cueig/cueig/internal/hostmem"
 )
 
 // scipySparse reads what scipy.sparse.save_npz writes: arrays named format, shape and data, and the
@@ -47,7 +49,7 @@ func (z scipySparse) load(n int) (*Matrix, error) {
 		if err := a.expectArrays(stored, z.limit); err != nil {
 			return err
 		}
-		data = sparseData{h, make([]complex128, count)}
+		data = sparseData{h, hostmem.Zeros[complex128](count)}
 		return e.each(r, count, func(k int, v complex128) { data.values[k] = v })
 	})
 	if err == nil {

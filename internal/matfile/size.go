@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/cueig/cueig/internal/hostmem"
 )
 
 // A Size is a number of bytes. It serves as a flag's value.
@@ -56,6 +58,9 @@ func (s Size) admit(width int, shape ...int) error {
 	if bytes > float64(s) {
 		return fmt.Errorf("an array of %s takes %s, over the limit of %v: raise it with --max-size",
 			formatShape(shape), formatBytes(bytes), s)
+	}
+	if err := hostmem.Admit(bytes); err != nil {
+		return fmt.Errorf("an array of %s: %w", formatShape(shape), err)
 	}
 	return nil
 }

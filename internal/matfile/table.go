@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/cueig/cueig/internal/dense"
+	"github.com/cueig/cueig/internal/hostmem"
 )
 
 // A table collects the rows of a CSV file or the like. Which of them, and which column, hold labels
@@ -25,8 +26,10 @@ type table struct {
 	shows       [noEvidence]line
 }
 
-// maxSkipped is the most lines of words that a table may have round it.
-const maxSkipped = 1000
+const (
+	maxSkipped = 1000    // lines of words round a table
+	maxSurplus = 100_000 // rows that are counted for the message that a table is not square
+)
 
 func readTable(text *lines, options Options) (*Matrix, error) {
 	r := &row{decimal: options.Decimal, maxWidth: int(math.Sqrt(float64(options.Limit/8))) + 1}
@@ -89,7 +92,9 @@ func (t *table) addLine(text *lines, r *row, options Options) error {
 }
 
 func (t *table) addRow(text *lines, r *row, limit Size) error {
-	if t.rows++; t.rows > t.width+1 {
+	if t.rows++; t.rows > t.width+maxSurplus {
+		return fmt.Errorf("not a square matrix: it has %d columns, and more than %d rows", t.width, maxSurplus)
+	} else if t.rows > t.width+1 {
 		return nil // too many for a square matrix: they are only counted, for the message
 	}
 	capacity := (t.width + 1) * t.width
@@ -97,12 +102,14 @@ func (t *table) addRow(text *lines, r *row, limit Size) error {
 		if err := limit.admit(16, t.width-1, t.width-1); err != nil {
 			return err
 		}
-		t.complex, t.real = append(make([]complex128, 0, capacity), dense.Convert[complex128](t.real)...), nil
+		t.complex, t.real = append(hostmem.Zeros[complex128](capacity)[:0], dense.Convert[complex128](t.real)...), nil
 	}
 	if t.complex != nil {
 		t.complex = append(t.complex, r.values...)
 	} else {
-		t.real = slices.Grow(t.real, capacity-len(t.real))
+		if t.real == nil {
+			t.real = hostmem.Zeros[float64](capacity)[:0]
+		}
 		for _, v := range r.values {
 			t.real = append(t.real, real(v))
 		}

@@ -35,7 +35,7 @@ func (t *table) findLabels(given Labels) (top, left int, err error) {
 		texts := t.countText(top)
 		columnFits := texts == 0 && !columnGiven
 		if left == 1 {
-			columnFits = columnGiven || texts == n || texts == 0 && counts(t.firstColumn[top:])
+			columnFits = columnGiven || texts == n && n > 1 || texts == 0 && counts(t.firstColumn[top:])
 		}
 		rowFits := !rowGiven
 		switch {
