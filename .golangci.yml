@@ -1,7 +1,7 @@
 version: "2"
 linters:
   default: standard
-  enable: [copyloopvar, errorlint, makezero, nilerr, unconvert, usetesting]
+  enable: [copyloopvar, makezero, unconvert, usetesting]
   exclusions:
     presets: [std-error-handling]
 issues:

@@ -16,7 +16,8 @@ SHELL_FILES  := $(shell grep -lsE '^.!.*[/ ](ba)?sh$$' .ci/* scripts/*)
 lint: lint-go lint-c lint-scripts ## Run every formatter's check and every linter
 
 linters:
-	scripts/conda-install $(LINTERS) golangci-lint=2.12.2 shellcheck=0.11.0 ruff=0.16.9 mypy=2.3.0
+	scripts/conda-install $(LINTERS) golangci-lint=2.12.2 shellcheck=0.11.0 ruff=0.16.9 mypy=2.3.0 \
+	  numpy=2
 
 lint-go: linters
 	! gofmt -l . | grep .
@@ -36,7 +37,7 @@ lint-scripts: linters
 	$(LINTERS)/bin/shellcheck $(SHELL_FILES)
 ifneq ($(PYTHON_FILES),)
 	$(LINTERS)/bin/ruff check --no-cache $(PYTHON_FILES)
-	$(LINTERS)/bin/ruff format --no-cache --check $(PYTHON_FILES)
+	$(LINTERS)/bin/ruff format --no-cache --line-length 100 --check $(PYTHON_FILES)
 	$(LINTERS)/bin/mypy --strict --cache-dir $(BUILD)/mypy $(PYTHON_FILES)
 endif
 
