@@ -63,10 +63,10 @@ func (p *progress) draw(ctx context.Context, w io.Writer, step string) {
 			return
 		case <-time.After(wait):
 		}
+		bar.Describe(step + " " + time.Since(start).Truncate(time.Second).String())
 		if percent := p.percent.Load(); percent > 0 {
 			bar.ChangeMax(100)
 			_ = bar.Set64(min(percent, 99)) // a full bar would stop redrawing
 		}
-		bar.Describe(step + " " + time.Since(start).Truncate(time.Second).String())
 	}
 }

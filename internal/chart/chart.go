@@ -75,7 +75,7 @@ func (s Spectrum) DrawLevels(w io.Writer, f Format) error {
 		}
 		return render(w, f, p)
 	}
-	p.X.Label.Text, p.X.Tick.Marker = "index", wholeTicks{}
+	p.X.Label.Text, p.X.Tick.Marker = "index", roundTicks{leastStep: 1}
 	dots := &plotter.Scatter{GlyphStyle: draw.GlyphStyle{Color: palette[0], Shape: draw.CircleGlyph{}, Radius: vg.Points(min(3, 1+60/float64(s.K)))}}
 	for k, level := range levels {
 		dots.XYs = append(dots.XYs, plotter.XY{X: float64(k), Y: level})
@@ -145,16 +145,24 @@ func (s Spectrum) scaleFor(axis *plot.Axis) []float64 {
 	return levels
 }
 
-// wholeTicks marks an axis of indices.
-type wholeTicks struct{}
+// roundTicks marks an axis at multiples of 1, 2 or 5 times a power of ten, from leastStep up.
+type roundTicks struct{ leastStep float64 }
 
-func (wholeTicks) Ticks(low, high float64) (ticks []plot.Tick) {
-	step := 1
-	for i := 0; (high-low)/float64(step) > 8; i++ {
-		step = step * [...]int{4, 5, 4}[i%3] / 2 // 1, 2, 5, 10, ...
+func (t roundTicks) Ticks(low, high float64) (ticks []plot.Tick) {
+	const most = 8
+	rough := max(t.leastStep, (high-low)/most)
+	power := math.Floor(math.Log10(rough))
+	step := math.Pow(10, power)
+	for _, factor := range []float64{2, 2.5, 2} {
+		if step < rough {
+			step *= factor
+		}
 	}
-	for x := (max(0, int(low)) + step - 1) / step * step; float64(x) <= high; x += step {
-		ticks = append(ticks, plot.Tick{Value: float64(x), Label: fmt.Sprint(x)})
+	decimals := max(0, -int(math.Floor(math.Log10(1.5*step))))
+	for i := range most + 1 {
+		if x := (math.Ceil(low/step) + float64(i)) * step; x <= high {
+			ticks = append(ticks, plot.Tick{Value: x, Label: strconv.FormatFloat(x, 'f', decimals, 64)})
+		}
 	}
 	return ticks
 }
@@ -169,6 +177,7 @@ func newPlot(title string) *plot.Plot {
 		return r
 	}, title)
 	p.Title.Padding = margin
+	p.X.Tick.Marker, p.Y.Tick.Marker = roundTicks{}, roundTicks{}
 	for _, style := range []*draw.TextStyle{&p.Title.TextStyle, &p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label} {
 		style.Font = font.Font{Typeface: "Liberation", Variant: "Sans", Size: style.Font.Size}
 	}

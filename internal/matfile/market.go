@@ -19,9 +19,9 @@ type market struct {
 	symmetry   string
 }
 
-var marketBanner = regexp.MustCompile(`(?i)^%+\s*MatrixMarket\s+(matrix|vector)\b`)
+var marketBanner = regexp.MustCompile(`(?i)%\s*MatrixMarket[\s\x{a0}]+(matrix|vector)\b`)
 
-func isMarketBanner(line string) bool { return line[0] == '%' && marketBanner.MatchString(line) }
+func isMarketBanner(line string) bool { return marketBanner.MatchString(line[:min(len(line), 200)]) }
 
 func readMarket(text *lines, options Options) (*Matrix, error) {
 	for text.next() && !isMarketBanner(text.text) {
@@ -69,7 +69,7 @@ func parseMarketBanner(line string) (f market, err error) {
 	if match == nil || strings.EqualFold(match[1], "vector") {
 		return f, errors.New("not a square matrix: it is a vector")
 	}
-	words := strings.Fields(strings.ToLower(fmt.Sprintf("%.200s", line[len(match[0]):])))
+	words := strings.Fields(strings.ToLower(fmt.Sprintf("%.200s", line[strings.Index(line, match[0])+len(match[0]):])))
 	if len(words) != 3 {
 		return f, errors.New(`the banner should end with three words, such as "coordinate real symmetric"`)
 	}

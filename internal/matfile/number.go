@@ -24,7 +24,7 @@ func parseFloat(s string) (float64, bool) {
 		return 0, false
 	}
 	x, err := strconv.ParseFloat(s, 64)
-	if err != nil {
+	if err != nil && strings.ContainsAny(s, "Dd"+minusSign) {
 		x, err = strconv.ParseFloat(otherSpellings.Replace(s), 64)
 	}
 	return x, err == nil || errors.Is(err, strconv.ErrRange)

@@ -23,13 +23,13 @@ type table struct {
 	heading     []complex128 // a row of numbers above the others and one shorter: labels without a corner
 	headingLine int
 	skipped     []int // lines of text
+	unused      int   // cells
 	shows       [noEvidence]line
 }
 
-const (
-	maxSkipped = 1000    // lines of words round a table
-	maxSurplus = 100_000 // rows that are counted for the message that a table is not square
-)
+// maxUnused bounds the cells, beyond a few rows' worth, that are read and not kept: those of titles,
+// and of rows that are counted only to name the shape of a table that is not square.
+const maxUnused = 200_000
 
 func readTable(text *lines, options Options) (*Matrix, error) {
 	r := &row{decimal: options.Decimal, maxWidth: int(math.Sqrt(float64(options.Limit/8))) + 1}
@@ -80,22 +80,29 @@ func (t *table) addLine(text *lines, r *row, options Options) error {
 	case r.isData() && !r.labelled && t.rows == 0 && t.heading == nil && width == t.width-1:
 		t.heading, t.headingLine = slices.Clone(r.values), text.number
 		return nil
-	case r.stray > 0 && (2*r.numbers > width || !r.labelled && width == t.width):
+	case r.isDamaged(t.width):
 		return errNotNumber(text.number, r.stray, r.cells[r.stray])
 	case r.isData() && (!r.labelled || t.rows > 0 && r.numbers > 1):
 		return text.errorf("%d cells, where the other rows have %d", width, t.width)
-	case len(t.skipped) == maxSkipped:
-		return text.errorf("more than %d lines are not rows of numbers", maxSkipped)
+	case !t.discard(r):
+		return text.errorf("%d lines so far are not rows of numbers", len(t.skipped)+1)
 	}
 	t.skipped = append(t.skipped, text.number)
 	return nil
 }
 
+// discard counts a row that is not kept, and reports whether reading may go on.
+func (t *table) discard(r *row) bool {
+	t.unused += len(r.cells)
+	return t.unused <= maxUnused+4*t.width
+}
+
 func (t *table) addRow(text *lines, r *row, limit Size) error {
-	if t.rows++; t.rows > t.width+maxSurplus {
-		return fmt.Errorf("not a square matrix: it has %d columns, and more than %d rows", t.width, maxSurplus)
-	} else if t.rows > t.width+1 {
-		return nil // too many for a square matrix: they are only counted, for the message
+	if t.rows++; t.rows > t.width+1 {
+		if t.discard(r) {
+			return nil
+		}
+		return fmt.Errorf("not a square matrix: it has %d columns, and at least %d rows", t.width, t.rows)
 	}
 	capacity := (t.width + 1) * t.width
 	if t.complex == nil && slices.ContainsFunc(r.values, func(v complex128) bool { return imag(v) != 0 }) {

@@ -52,6 +52,13 @@ func (r *row) parse(line string) {
 // isData reports whether the row holds only numbers, perhaps after a label.
 func (r *row) isData() bool { return r.numbers > 0 && r.stray == 0 }
 
+// isDamaged tells a row of numbers with a bad cell from a title that has numbers in it. Between
+// spaces, a title's words can match the table's width by chance.
+func (r *row) isDamaged(width int) bool {
+	fits := len(r.cells) == width && (!r.labelled || r.separator != ' ' && r.numbers > 0)
+	return r.stray > 0 && (fits || 2*r.numbers > len(r.cells))
+}
+
 func (r *row) split(line string) {
 	r.cells = r.cells[:0]
 	for empty := 0; line != "" && len(r.cells) <= r.maxWidth; {

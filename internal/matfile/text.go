@@ -60,8 +60,8 @@ func toUTF8(s source) io.Reader {
 }
 
 // textAllowance is the longest line, and the longest stretch of text that adds nothing to the matrix:
-// 8 MiB by default. It stops a compressed stream of blanks or comments within a second.
-func textAllowance(limit Size) Size { return max(limit/512, 1<<20) }
+// 4 MiB by default. It stops a compressed stream of blanks or comments within a second.
+func textAllowance(limit Size) Size { return max(limit/1024, 1<<20) }
 
 // bytesPerEntry is more than any entry takes as text, with its indices and padding.
 const bytesPerEntry = 256
@@ -168,8 +168,14 @@ func (l *lines) nextData() bool {
 }
 
 func isComment(line string) bool {
-	return line[0] == '#' || line[0] == '%' || strings.HasPrefix(line, "//")
+	if line[0] != '#' {
+		return line[0] == '%' || strings.HasPrefix(line, "//")
+	}
+	return !slices.ContainsFunc(spreadsheetErrors, func(e string) bool { return strings.HasPrefix(line, e) })
 }
+
+// spreadsheetErrors stand where a number should, and do not start a comment.
+var spreadsheetErrors = []string{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"}
 
 // credit renews the allowance, for entries that were added to the matrix.
 func (l *lines) credit(entries int) {

@@ -110,6 +110,8 @@ func TestDamagedTables(t *testing.T) {
 		"1,2,3\n2,5,6\n3,x,9":      `line 3, cell 2: "x"`,
 		"1,,3\n2,5,6\n3,6,9":       `line 1, cell 2: ""`,
 		"1,2,3\nx,5,6\n3,6,9":      `line 2, cell 1: "x"`,
+		"#N/A,2\n2,1":              `line 1, cell 1: "#N/A"`,
+		",a,b\na,?,2\nb,2,1":       `line 2, cell 2: "?"`,
 		"1,(2)\n(2),1":             `"(2)" is not a number`,
 		"1\n2 3\n4 5 6":            "line 1: 1 cells",
 		"1,2\n3,4\n5,6\n7,8":       "its shape is 4 x 2",

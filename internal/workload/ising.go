@@ -37,6 +37,12 @@ func (m Ising) Problem() (Problem, error) {
 		Columns: combine(m.operators(), []float64{m.J, m.Field}),
 		Levels:  levels,
 		Source:  "free fermions",
+		Facts: func(s Solution) []Comparison {
+			if len(s.Values) < 1<<m.Sites {
+				return nil
+			}
+			return []Comparison{{"ln Z at temperature 1", logPartition(s.Values), logPartition(levels()), s.Tolerance + 1e-12}}
+		},
 	}, nil
 }
 
@@ -63,6 +69,15 @@ func (m Ising) operators() []dense.Columns {
 
 func onQubits(sum pauli.Sum, qubits int) dense.Columns {
 	return func(j int, add func(int, complex128)) { sum.Column(qubits, j, add) }
+}
+
+// logPartition returns ln sum exp(-E) over ascending levels E.
+func logPartition(levels []float64) float64 {
+	var sum float64
+	for _, level := range slices.Backward(levels) {
+		sum += math.Exp(levels[0] - level)
+	}
+	return math.Log(sum) - levels[0]
 }
 
 // openLevels fills modes whose energies are the singular values of the bidiagonal matrix with the

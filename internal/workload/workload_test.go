@@ -94,6 +94,7 @@ func TestMatricesHaveTheirKnownLevels(t *testing.T) {
 		{Hofstadter{12, 3}, []float64{-2.73205080756888, -2.73205080756888, -2.73205080756888, -2.60167913188315}},
 		{Hofstadter{12, 4}, []float64{-2.82842712474619}},
 		{Hydrogen{}, []float64{-1.13727017466090, -0.538709579877279, -0.538709579877279, -0.532479006886171}},
+		{Rabi{3, 4, 1}, []float64{-2.5, 2.5}},
 		{Generalised{8}, []float64{0.119177304251936}},
 		{Generalised{120}, nil},
 		{Random{40, false, 1}, nil},
@@ -116,6 +117,17 @@ func TestMatricesHaveTheirKnownLevels(t *testing.T) {
 func TestBetheAnsatzOnLongRings(t *testing.T) {
 	got := []float64{Heisenberg{Sites: 16, Delta: 1}.betheEnergy(), Heisenberg{Sites: 14, Delta: 0.5}.betheEnergy()}
 	expectLevels(t, "ground states", got, []float64{-7.14229636061678, -5.29895850201755})
+}
+
+func TestIsingPartitionFunction(t *testing.T) {
+	expectLevels(t, "ln Z", []float64{logPartition(Ising{8, 1, 1, false}.openLevels())}, []float64{11.0201899747567})
+}
+
+func TestRabi(t *testing.T) {
+	m := Rabi{Detuning: 0.01, Drive: 0.025, Duration: 20}
+	stay, flip := m.Amplitudes()
+	expectLevels(t, "U[0,0], U[1,0] and the slope", []float64{real(stay), imag(stay), real(flip), imag(flip), m.Slope()},
+		[]float64{-0.120708026140529, -0.368675087759559, 0, -0.921687719398897, -2.67846830687551})
 }
 
 func TestFluxonium(t *testing.T) {
