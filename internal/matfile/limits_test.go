@@ -110,8 +110,8 @@ func TestEveryTruncationOfABinaryFileIsRefused(t *testing.T) {
 func BenchmarkText(b *testing.B) {
 	entry := func(k int) float64 { return float64(k%9973)/9973 - 0.5 }
 	for _, format := range []string{"csv", "market", "pauli"} {
-		for _, n := range []int{1000, 3163} {
-			b.Run(fmt.Sprintf("format=%s/entries=%d", format, n*n), func(b *testing.B) {
+		for i, n := range []int{1000, 3163} {
+			b.Run(fmt.Sprintf("format=%s/size=%dx", format, 1+9*i), func(b *testing.B) {
 				var file []byte
 				if format == "market" {
 					file = fmt.Appendf(nil, "%scoordinate real general\n%d %d %d\n", banner, n, n, n*n)

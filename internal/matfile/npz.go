@@ -12,7 +12,7 @@ import (
 func listNPZ(file *io.SectionReader, limit Size) ([]variable, error) {
 	archive, err := zip.NewReader(file, file.Size())
 	if err != nil {
-		return nil, fmt.Errorf("the .npz file is truncated or damaged (%v)", err)
+		return nil, fmt.Errorf("the .npz file is truncated or damaged (%w)", err)
 	}
 	if len(archive.File) > maxVariables {
 		return nil, errTooManyVariables

@@ -68,8 +68,7 @@ const bytesPerEntry = 256
 
 // lines reads the lines of a text that are not blank, trimmed, whether LF, CRLF or CR ends them.
 type lines struct {
-	text   string // the current line, valid until the next is read
-	number int    // counted from 1
+	line // the current one; its text is valid until the next is read
 
 	scanner  *bufio.Scanner
 	scanned  int // lines
@@ -82,7 +81,7 @@ type lines struct {
 
 type line struct {
 	text   string
-	number int
+	number int // counted from 1
 }
 
 func newLines(r io.Reader, limit Size) *lines {
@@ -147,14 +146,15 @@ func (l *lines) peek() []string {
 
 // next moves to the next line.
 func (l *lines) next() bool {
-	current, ok := line{}, true
 	if len(l.ahead) > 0 {
-		current, l.ahead = l.ahead[0], l.ahead[1:]
-	} else if current, ok = l.scan(); !ok {
-		return false
+		l.line, l.ahead = l.ahead[0], l.ahead[1:]
+		return true
 	}
-	l.text, l.number = current.text, current.number
-	return true
+	current, ok := l.scan()
+	if ok {
+		l.line = current
+	}
+	return ok
 }
 
 // nextData moves to the next line that is not a comment.
