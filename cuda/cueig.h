@@ -52,10 +52,11 @@ typedef enum cueig_backend {
 /* Naming an algorithm also selects its back end. */
 typedef enum cueig_algorithm {
   CUEIG_ALGORITHM_AUTO = 0,
-  CUEIG_ALGORITHM_BUILTIN = 1,  /* CPU: the portable solver */
-  CUEIG_ALGORITHM_LAPACK = 2,   /* CPU: the system's LAPACK */
-  CUEIG_ALGORITHM_CUSOLVER = 3, /* GPU: cusolverDnXsyevd */
-  CUEIG_ALGORITHM_TWO_STAGE = 4 /* GPU: dense to band to tridiagonal, then divide and conquer */
+  CUEIG_ALGORITHM_BUILTIN = 1,   /* CPU: the portable solver */
+  CUEIG_ALGORITHM_LAPACK = 2,    /* CPU: the system's LAPACK */
+  CUEIG_ALGORITHM_CUSOLVER = 3,  /* GPU: cusolverDnXsyevd, or XsyevBatched */
+  CUEIG_ALGORITHM_TWO_STAGE = 4, /* GPU: dense to band to tridiagonal, then divide and conquer */
+  CUEIG_ALGORITHM_FUSED = 5      /* GPU, for batches and buffers up to order 128: our own kernels */
 } cueig_algorithm;
 
 typedef enum cueig_triangle {
@@ -142,6 +143,15 @@ cueig_status cueig_fetch(cueig_solver *solver, double *values, void *vectors, cu
 cueig_status cueig_eigen(cueig_solver *solver, cueig_type type, const void *a, int64_t n,
                          const cueig_options *options, double *values, void *vectors,
                          int64_t *count, cueig_info *info, cueig_error *error);
+
+/* Solves each of the `count` n x n matrices that follow one another at `a`, in host memory. With k
+ * pairs selected, `values` receives k elements for each and `vectors` n * k. NULL `vectors` means
+ * values only. Intervals and strides do not apply. The batch is cut to fit the device and the
+ * memory limit. A failure names the first bad member, and leaves the results unspecified. A NULL
+ * solver makes a temporary one. `info` may be NULL. */
+cueig_status cueig_eigen_batch(cueig_solver *solver, cueig_type type, const void *a, int64_t n,
+                               int64_t count, const cueig_options *options, double *values,
+                               void *vectors, cueig_info *info, cueig_error *error);
 
 /* dst[i] = a[i] + b[i] on host arrays; dst may be a or b. It runs on the CPU unless the options ask
  * for the GPU. Only backend, device and memory_limit apply. */

@@ -148,6 +148,7 @@ void cueig_gpu_trim(cueig_gpu *gpu) {
 
 void cueig_gpu_close(cueig_gpu *gpu) {
   if (!gpu) return;
+  for (int c = 0; c < 2; c++) cueig_gpu_close(gpu->couriers[c]);
   cueig_gpu_trim(gpu);
   cueig_error ignored;
   cueig_gpu_enter(gpu, &ignored);

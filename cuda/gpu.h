@@ -29,6 +29,7 @@ typedef struct cueig_gpu {
   void *blas, *solver, *solver_params;  // made on first use
   void *workspace;
   int64_t workspace_bytes;
+  struct cueig_gpu *couriers[2];  // streams for a batch's uploads and downloads; made on first use
 
   // Between enter and leave.
   void *callers_context;

@@ -4,6 +4,11 @@
 
 #define CUEIG_IMAGES(X) \
   X(vector_add)         \
+  X(batch_tiny)         \
+  X(batch_reduce)       \
+  X(batch_iterate)      \
+  X(batch_expand)       \
+  X(batch_wrap)         \
   X(survey)             \
   X(layout)             \
   X(small_blocks)

@@ -35,7 +35,7 @@ cueig_status cueig_options_read(cueig_options *options, const cueig_options *cal
   memcpy(options, callers, callers->size < sizeof *options ? callers->size : sizeof *options);
 
   CUEIG_TRY(check_choice("back end", options->backend, CUEIG_BACKEND_GPU, error));
-  CUEIG_TRY(check_choice("algorithm", options->algorithm, CUEIG_ALGORITHM_TWO_STAGE, error));
+  CUEIG_TRY(check_choice("algorithm", options->algorithm, CUEIG_ALGORITHM_FUSED, error));
   CUEIG_TRY(check_choice("triangle", options->triangle, CUEIG_TRIANGLE_UPPER, error));
   CUEIG_TRY(check_choice("range", options->range, CUEIG_RANGE_INTERVAL, error));
   if (options->device < 0) {

@@ -2,6 +2,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "batch.h"
+#include "piece.h"
 #include "solver.h"
 
 // The least order at which each route is taken, measured on an H100 with a 16-core host.
@@ -14,6 +16,18 @@ static const struct thresholds {
     [CUEIG_FLOAT64] = {16, 128, 1024},
     [CUEIG_COMPLEX64] = {16, 96, 1024},
     [CUEIG_COMPLEX128] = {16, 96, 1024},
+};
+
+// The same for batches.
+static const struct batch_thresholds {
+  int64_t gpu;       // entries in all, before the CPU, for input in host memory
+  int64_t cusolver;  // order, before the fused kernels, on a card that is slow in float64
+  int64_t singly;    // order, for a member at a time before many at once
+} batch_table[] = {
+    [CUEIG_FLOAT32] = {16384, 17, 2048},
+    [CUEIG_FLOAT64] = {16384, 129, 2048},
+    [CUEIG_COMPLEX64] = {8192, 17, 2048},
+    [CUEIG_COMPLEX128] = {8192, 129, 2048},
 };
 
 // The two-stage solver works in float64 on tensor cores, which only data-centre cards from Ampere
@@ -29,10 +43,15 @@ static cueig_status open_gpu(cueig_solver *solver, cueig_error *error) {
   return cueig_gpu_open(&solver->gpu, device, error);
 }
 
-static cueig_status choose_backend(cueig_solver *solver, const char *given, cueig_text *reason,
-                                   cueig_error *error) {
+// The GPU is quicker once `size` reaches `from`. `measure` says what they are, as in "order".
+typedef struct crossing {
+  const char *measure;
+  int64_t size, from;
+} crossing;
+
+static cueig_status choose_backend(cueig_solver *solver, crossing gpu, const char *given,
+                                   cueig_text *reason, cueig_error *error) {
   const cueig_problem *problem = &solver->problem;
-  const int64_t from = table[problem->scalar->type].gpu;
   cueig_backend *backend = &solver->info.backend;
   *backend = problem->options.backend;
   if (*backend != CUEIG_BACKEND_AUTO) {
@@ -40,8 +59,8 @@ static cueig_status choose_backend(cueig_solver *solver, const char *given, cuei
     return *backend == CUEIG_BACKEND_GPU ? open_gpu(solver, error) : CUEIG_OK;
   }
   *backend = CUEIG_BACKEND_CPU;
-  if (problem->n < from) {
-    cueig_append(reason, "the CPU is quicker below order %" PRId64, from);
+  if (gpu.size < gpu.from) {
+    cueig_append(reason, "the CPU is quicker below %s %" PRId64, gpu.measure, gpu.from);
     return CUEIG_OK;
   }
   const cueig_status status = open_gpu(solver, error);
@@ -50,7 +69,7 @@ static cueig_status choose_backend(cueig_solver *solver, const char *given, cuei
     return CUEIG_OK;
   }
   *backend = CUEIG_BACKEND_GPU;
-  cueig_append(reason, "the GPU is quicker from order %" PRId64, from);
+  cueig_append(reason, "the GPU is quicker from %s %" PRId64, gpu.measure, gpu.from);
   return status;
 }
 
@@ -108,7 +127,67 @@ static cueig_status choose_on_gpu(cueig_solver *solver, cueig_text *reason, cuei
 cueig_status cueig_route(cueig_solver *solver, const char *given, cueig_error *error) {
   solver->info = (cueig_info){sizeof solver->info, .device = -1};
   cueig_text reason = {solver->info.reason, sizeof solver->info.reason, 0};
-  CUEIG_TRY(choose_backend(solver, given, &reason, error));
+  const cueig_problem *problem = &solver->problem;
+  if (problem->options.algorithm == CUEIG_ALGORITHM_FUSED) {
+    return cueig_fail(error, CUEIG_ERROR_OPTION,
+                      "the fused kernels solve only batches and buffers");
+  }
+  const crossing gpu = {"order", problem->n, table[problem->scalar->type].gpu};
+  CUEIG_TRY(choose_backend(solver, gpu, given, &reason, error));
   return solver->info.backend == CUEIG_BACKEND_GPU ? choose_on_gpu(solver, &reason, error)
                                                    : choose_on_cpu(solver, &reason, error);
+}
+
+// ---- Batches ----
+
+bool cueig_goes_singly(const cueig_problem *problem, const cueig_batch *batch) {
+  const cueig_algorithm asked = problem->options.algorithm;
+  if (batch->feed || asked == CUEIG_ALGORITHM_FUSED) return false;
+  return batch->count == 1 || asked == CUEIG_ALGORITHM_TWO_STAGE ||
+         problem->n >= batch_table[problem->scalar->type].singly;
+}
+
+static cueig_status choose_for_pieces(cueig_solver *solver, cueig_text *reason,
+                                      cueig_error *error) {
+  const cueig_problem *problem = &solver->problem;
+  const cueig_algorithm asked = problem->options.algorithm;
+  const cueig_card *card = &solver->gpu->card;
+  const bool fits = cueig_fused_fits(card, problem);
+  solver->info.device = card->ordinal;
+  solver->info.algorithm = asked ? asked : CUEIG_ALGORITHM_CUSOLVER;
+  if (asked == CUEIG_ALGORITHM_TWO_STAGE) {
+    return cueig_fail(error, CUEIG_ERROR_OPTION,
+                      "the two-stage solver does not apply to this call");
+  }
+  if (asked == CUEIG_ALGORITHM_FUSED && !fits) {
+    return cueig_fail(error, CUEIG_ERROR_OPTION,
+                      "the fused kernels do not reach order %" PRId64 " on this card", problem->n);
+  }
+  if (asked) return CUEIG_OK;
+  if (!fits) {
+    cueig_append(reason, "; the fused kernels do not reach this order");
+  } else if (card->double_slowdown > 4 &&
+             problem->n >= batch_table[problem->scalar->type].cusolver) {
+    cueig_append(reason, "; the fused kernels work in float64, in which this card is slow");
+  } else {
+    solver->info.algorithm = CUEIG_ALGORITHM_FUSED;
+    cueig_append(reason, "; the fused kernels are quicker than cuSOLVER");
+  }
+  return CUEIG_OK;
+}
+
+cueig_status cueig_route_batch(cueig_solver *solver, const cueig_batch *batch, const char *given,
+                               cueig_error *error) {
+  const cueig_problem *problem = &solver->problem;
+  if (cueig_goes_singly(problem, batch)) return cueig_route(solver, given, error);
+  solver->info = (cueig_info){sizeof solver->info, .device = -1};
+  cueig_text reason = {solver->info.reason, sizeof solver->info.reason, 0};
+  const crossing gpu = {"an entry count of", batch->count * problem->n * problem->n,
+                        batch_table[problem->scalar->type].gpu};
+  CUEIG_TRY(choose_backend(solver, gpu, given, &reason, error));
+  if (solver->info.backend == CUEIG_BACKEND_GPU) return choose_for_pieces(solver, &reason, error);
+  if (problem->options.algorithm) return choose_on_cpu(solver, &reason, error);
+  solver->info.algorithm = CUEIG_ALGORITHM_BUILTIN;
+  cueig_append(&reason, "; the built-in solver can give each core its own members");
+  return CUEIG_OK;
 }

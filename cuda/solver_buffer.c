@@ -1,8 +1,7 @@
 // Solving matrices that live in buffers.
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
+#include "batch.h"
 #include "buffer.h"
 #include "solver.h"
 
@@ -36,9 +35,7 @@ static cueig_status check_shapes(const cueig_problem *problem, const cueig_buffe
                                  int64_t *members, cueig_error *error) {
   const cueig_options *options = &problem->options;
   const int64_t n = problem->n, k = options->last - options->first;
-  if (options->range == CUEIG_RANGE_INTERVAL || options->stride != n) {
-    return cueig_fail(error, CUEIG_ERROR_OPTION, "intervals and strides do not apply to buffers");
-  }
+  CUEIG_TRY(cueig_batch_check(problem, 0, error));
   if (vectors && options->values_only) {
     return cueig_fail(error, CUEIG_ERROR_OPTION, "a buffer for vectors conflicts with values only");
   }
@@ -59,27 +56,6 @@ static cueig_status check_shapes(const cueig_problem *problem, const cueig_buffe
   return vectors ? check_length("vectors", vectors, *members * n * k, error) : CUEIG_OK;
 }
 
-static cueig_status store_values(cueig_solver *solver, double *values, cueig_error *error) {
-  // The blocks' own values have served, which leaves room to line up the selected ones.
-  cueig_spectrum *spectrum = &solver->spectrum;
-  const int64_t bytes = spectrum->count * (int64_t)sizeof *values;
-  for (int64_t k = 0; k < spectrum->count; k++) spectrum->values[k] = spectrum->pairs[k].value;
-  if (solver->info.backend == CUEIG_BACKEND_CPU) {
-    memcpy(values, spectrum->values, (size_t)bytes);
-    return CUEIG_OK;
-  }
-  cueig_gpu_enter(solver->gpu, error);
-  cueig_gpu_copy(solver->gpu, values, spectrum->values, bytes);
-  return cueig_gpu_leave(solver->gpu);
-}
-
-static cueig_status blame(cueig_error *error, int64_t member) {
-  cueig_text text = {error->message, sizeof error->message, strlen(error->message)};
-  cueig_append(&text, " (member %" PRId64 ")", member);
-  error->member = member;
-  return error->status;
-}
-
 static cueig_status solve(cueig_solver *solver, cueig_buffer *values, cueig_buffer *vectors,
                           const cueig_buffer *a, int64_t n, const cueig_options *callers,
                           cueig_info *info, cueig_error *error) {
@@ -89,25 +65,10 @@ static cueig_status solve(cueig_solver *solver, cueig_buffer *values, cueig_buff
   int64_t members = 0;
   CUEIG_TRY(check_shapes(&solver->problem, values, vectors, a, &members, error));
   CUEIG_TRY(check_place(options, values, vectors, a, error));
-  options->values_only = !vectors;
-  CUEIG_TRY(cueig_route(solver, "the buffers live there", error));
-
-  const int64_t k = options->last - options->first, bytes = a->scalar->bytes;
-  const cueig_meter meter = {options, 0, 1};
-  for (int64_t m = 0; m < members; m++) {
-    const cueig_meter part =
-        cueig_meter_part(meter, (double)m / (double)members, (double)(m + 1) / (double)members);
-    CUEIG_TRY(cueig_meter_report(part, 0, error));
-    const cueig_status status =
-        cueig_solver_run(solver, (const char *)a->data + m * n * n * bytes, true,
-                         vectors ? (char *)vectors->data + m * n * k * bytes : NULL, part, error);
-    const bool its_own_fault = status == CUEIG_ERROR_NOT_FINITE ||
-                               status == CUEIG_ERROR_NOT_HERMITIAN ||
-                               status == CUEIG_ERROR_NO_CONVERGENCE;
-    if (status) return its_own_fault ? blame(error, m) : status;
-    CUEIG_TRY(store_values(solver, (double *)values->data + m * k, error));
-  }
-  CUEIG_TRY(cueig_meter_report(meter, 1, error));
+  const cueig_batch batch = {
+      members, a->data, NULL, values->data, vectors ? vectors->data : NULL, .resident = true};
+  CUEIG_TRY(cueig_route_batch(solver, &batch, "the buffers live there", error));
+  CUEIG_TRY(cueig_batch_run(solver, &batch, error));
   cueig_copy_out(info, &solver->info, sizeof *info);
   return CUEIG_OK;
 }

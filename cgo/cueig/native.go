@@ -159,6 +159,13 @@ func (h *handle) fetch(values []float64, vectors unsafe.Pointer) error {
 	return outcome(C.cueig_fetch(h.solver, (*C.double)(address(values)), vectors, e), e)
 }
 
+func (h *handle) eigenBatch(ctx context.Context, t element, a unsafe.Pointer, n, members int, values []float64, vectors unsafe.Pointer, s *settings) (Info, error) {
+	return h.run(ctx, s, func(f *C.frame) C.cueig_status {
+		return C.cueig_eigen_batch(h.solver, C.cueig_type(t), a, C.int64_t(n), C.int64_t(members), &f.options,
+			(*C.double)(address(values)), vectors, &f.info, &f.error)
+	})
+}
+
 func (h *handle) eigenBuffer(ctx context.Context, values, vectors, a *array, n int, s *settings) (Info, error) {
 	return h.run(ctx, s, func(f *C.frame) C.cueig_status {
 		return C.cueig_eigen_buffer(h.solver, values.native(), vectors.native(), a.native(), C.int64_t(n), &f.options, &f.info, &f.error)

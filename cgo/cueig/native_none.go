@@ -28,6 +28,10 @@ func (*handle) solve(context.Context, element, unsafe.Pointer, int, *settings) (
 
 func (*handle) fetch([]float64, unsafe.Pointer) error { return errNoCgo }
 
+func (*handle) eigenBatch(context.Context, element, unsafe.Pointer, int, int, []float64, unsafe.Pointer, *settings) (Info, error) {
+	return Info{}, errNoCgo
+}
+
 func (*handle) eigenBuffer(context.Context, *array, *array, *array, int, *settings) (Info, error) {
 	return Info{}, errNoCgo
 }

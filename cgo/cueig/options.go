@@ -144,7 +144,7 @@ func OnCPU() Option {
 
 // Using names the algorithm, and with it the back end.
 func Using(algorithm Algorithm) Option {
-	if algorithm < Auto || algorithm > TwoStage {
+	if algorithm < Auto || algorithm > Fused {
 		return refused(aboutAlgorithm, "Using", "unknown algorithm %d", algorithm)
 	}
 	return option(aboutAlgorithm, "Using", func(s *settings) { s.algorithm = algorithm })

@@ -68,13 +68,14 @@ const (
 	Auto     Algorithm = iota // chosen from a fixed table over size, type and card
 	Builtin                   // CPU: the portable solver
 	LAPACK                    // CPU: the system's OpenBLAS or MKL
-	CuSOLVER                  // GPU: cusolverDnXsyevd
+	CuSOLVER                  // GPU: cusolverDnXsyevd, or XsyevBatched
 	TwoStage                  // GPU: dense to band to tridiagonal, then divide and conquer
+	Fused                     // GPU, for batches and Buffers up to order 128: our own kernels
 )
 
 // String returns the algorithm's name in lower case.
 func (a Algorithm) String() string {
-	return name(int(a), "auto", "builtin", "lapack", "cusolver", "twostage")
+	return name(int(a), "auto", "builtin", "lapack", "cusolver", "twostage", "fused")
 }
 
 func name(value int, names ...string) string {

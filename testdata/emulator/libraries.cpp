@@ -155,6 +155,33 @@ EXPORT int cusolverDnXsyevd(void *handle, void *params, int job, int fill, int64
   return 0;
 }
 
+EXPORT int cusolverDnXsyevBatched_bufferSize(void *handle, void *params, int job, int fill,
+                                             int64_t n, int type, const void *a, int64_t lda,
+                                             int value_type, const void *w, int compute_type,
+                                             size_t *device_bytes, size_t *host_bytes,
+                                             int64_t count) {
+  if (count < 1 || n * lda * count > INT32_MAX) return CUSOLVER_INVALID_VALUE;
+  const int code =
+      cusolverDnXsyevd_bufferSize(handle, params, job, fill, n, type, a, lda, value_type, w,
+                                  compute_type, device_bytes, host_bytes);
+  *device_bytes *= count;
+  return code;
+}
+
+EXPORT int cusolverDnXsyevBatched(void *handle, void *params, int job, int fill, int64_t n,
+                                  int type, char *a, int64_t lda, int value_type, char *w,
+                                  int compute_type, char *device_work, size_t device_bytes,
+                                  void *host_work, size_t host_bytes, int *info, int64_t count) {
+  const size_t each = device_bytes / count;
+  int code = 0;
+  for (int64_t m = 0; m < count && !code; m++) {
+    code = cusolverDnXsyevd(handle, params, job, fill, n, type, a + m * n * lda * bytes_of(type),
+                            lda, value_type, w + m * n * bytes_of(value_type), compute_type,
+                            device_work + m * each, each, host_work, host_bytes, info + m);
+  }
+  return code;
+}
+
 EXPORT int cusolverDnXsyevdx_bufferSize(void *handle, void *params, int job, int, int fill,
                                         int64_t n, int type, const void *a, int64_t lda, void *,
                                         void *, int64_t, int64_t, int64_t *, int value_type,

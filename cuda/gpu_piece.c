@@ -1,0 +1,71 @@
+// Solves a piece of a batch that is on the device, and reads the verdict on its members.
+#include <inttypes.h>
+
+#include "batch.h"
+#include "piece.h"
+
+typedef unsigned long long verdict;
+
+static const cueig_piece_method *method_of(cueig_algorithm algorithm) {
+  return algorithm == CUEIG_ALGORITHM_FUSED ? &cueig_fused_method : &cueig_cusolver_batched_method;
+}
+
+int64_t cueig_piece_capacity(const cueig_problem *problem, cueig_algorithm algorithm) {
+  return method_of(algorithm)->capacity(problem->n);
+}
+
+int64_t cueig_piece_scratch_bytes(cueig_gpu *gpu, const cueig_problem *problem,
+                                  cueig_algorithm algorithm, int64_t count) {
+  cueig_arena arena = {0};
+  (void)cueig_take(&arena, 1, sizeof(verdict));
+  return arena.used + method_of(algorithm)->scratch_bytes(gpu, problem, count);
+}
+
+static cueig_status refuse(const cueig_problem *problem, verdict first, cueig_error *error) {
+  const int64_t place = (uint32_t)first;
+  switch (first >> CUEIG_VERDICT_FAULT & 3) {
+    case CUEIG_FAULT_NOT_FINITE:
+      return cueig_refuse_not_finite(problem, place, error);
+    case CUEIG_FAULT_NOT_HERMITIAN:
+      return cueig_refuse_not_hermitian(problem, place, error);
+    case CUEIG_FAULT_NO_CONVERGENCE:
+      return cueig_fail(error, CUEIG_ERROR_NO_CONVERGENCE, "the iteration did not converge");
+    default:
+      return cueig_fail(error, CUEIG_ERROR_NOT_FINITE,
+                        "eigenvalue %" PRId64 " is too large for float64: scale the matrix down",
+                        place);
+  }
+}
+
+void cueig_gpu_solve_piece(cueig_gpu *gpu, const cueig_problem *problem, cueig_algorithm algorithm,
+                           const cueig_piece *piece, void *scratch) {
+  if (gpu->status) return;
+  const cueig_options *options = &problem->options;
+  const bool lower = options->triangle != CUEIG_TRIANGLE_UPPER;
+  const bool upper = options->triangle != CUEIG_TRIANGLE_LOWER;
+  cueig_arena arena = {scratch, 0};
+  const cueig_members members = {
+      .a = piece->a,
+      .values = piece->values,
+      .vectors = options->values_only ? NULL : piece->vectors,
+      .count = (int)piece->count,
+      .n = (int)problem->n,
+      .first = (int)options->first,
+      .last = (int)options->last,
+      .is_single = problem->scalar->is_single,
+      .row_major = options->row_major != 0,
+      .has_lower = options->row_major ? upper : lower,
+      .has_upper = options->row_major ? lower : upper,
+      .tolerance = cueig_mismatch_allowed(problem, 1),
+      .phase_factor = CUEIG_PHASE_FACTOR,
+      .verdict = cueig_take(&arena, 1, sizeof(verdict)),
+  };
+
+  verdict found = 0;
+  cueig_gpu_zero(gpu, members.verdict, sizeof found);
+  method_of(algorithm)->solve(gpu, problem, &members, arena.base + arena.used);
+  cueig_gpu_download(gpu, &found, members.verdict, sizeof found);
+  if (gpu->status || !found) return;
+  (void)refuse(problem, ~found, gpu->error);
+  gpu->status = cueig_blame(gpu->error, piece->first + (int64_t)(~found >> CUEIG_VERDICT_MEMBER));
+}
