@@ -190,6 +190,44 @@ cueig_status cueig_eigen_buffer(cueig_solver *solver, cueig_buffer *values, cuei
                                 const cueig_buffer *a, int64_t n, const cueig_options *options,
                                 cueig_info *info, cueig_error *error);
 
+/* ---- Hamiltonians ---- */
+
+/* H(row) = the sum of row[k] times operator k, for fixed Hermitian operators that go to the device
+ * once. An array `c` holds one row of real coefficients after another. Like a solver, a Hamiltonian
+ * keeps its workspace between calls, and serves one thread at a time. */
+typedef struct cueig_hamiltonian cueig_hamiltonian;
+
+/* Checks and copies `count` n x n matrices, at least one. A bad one is named as the member. The
+ * options give their layout and triangle, and the back end and device as for a solver. */
+cueig_status cueig_hamiltonian_create(cueig_hamiltonian **hamiltonian, cueig_type type,
+                                      const void *const *operators, int64_t count, int64_t n,
+                                      const cueig_options *options, cueig_error *error);
+
+void cueig_hamiltonian_destroy(cueig_hamiltonian *hamiltonian);
+
+/* Solves H(row) for each of `points` rows, as cueig_eigen_batch would in the operators' type. A bad
+ * coefficient is named by its point, as member and row, and by its operator, as col. */
+cueig_status cueig_hamiltonian_sweep(cueig_hamiltonian *hamiltonian, const double *c,
+                                     int64_t points, const cueig_options *options, double *values,
+                                     void *vectors, cueig_info *info, cueig_error *error);
+
+/* For each of `pulses` pulses of `slices` rows, stores the column-major complex128 matrix
+ *   U = exp(-i H(last row) dt) ... exp(-i H(first row) dt).
+ * Only backend, memory_limit and progress apply. A bad coefficient is named by its pulse, slice and
+ * operator, as member, row and col. A failure leaves the results unspecified. */
+cueig_status cueig_hamiltonian_propagator(cueig_hamiltonian *hamiltonian, const double *c,
+                                          int64_t pulses, int64_t slices, double dt,
+                                          const cueig_options *options, void *propagators,
+                                          cueig_error *error);
+
+/* With a column-major complex128 target T for each pulse, unitary or not, stores the sum of the
+ * traces of T' U in `overlap`, which may be NULL, and its exact derivative by each entry of `c` in
+ * `gradient`. Both are complex128. The rest is as for cueig_hamiltonian_propagator. */
+cueig_status cueig_hamiltonian_gradient(cueig_hamiltonian *hamiltonian, const double *c,
+                                        int64_t pulses, int64_t slices, double dt,
+                                        const void *targets, const cueig_options *options,
+                                        void *overlap, void *gradient, cueig_error *error);
+
 /* ---- Diagnosis ---- */
 
 /* Describes, for people, the GPUs and libraries found, what was tried and what to install. Like

@@ -3,6 +3,8 @@
 #define CUEIG_IMAGES_H
 
 #define CUEIG_IMAGES(X) \
+  X(pulse_stack)        \
+  X(pulse_team)         \
   X(vector_add)         \
   X(batch_tiny)         \
   X(batch_reduce)       \

@@ -30,6 +30,9 @@ static const struct batch_thresholds {
     [CUEIG_COMPLEX128] = {8192, 129, 2048},
 };
 
+// Pulses go to the GPU once their slices, times n^3 plus an overhead, reach this work.
+enum { PULSE_WORK = 32768, SLICE_OVERHEAD = 128 };
+
 // The two-stage solver works in float64 on tensor cores, which only data-centre cards from Ampere
 // on have. Elsewhere it would lose to cuSOLVER, above all in single precision.
 static bool has_fast_float64(const cueig_card *card) {
@@ -189,5 +192,19 @@ cueig_status cueig_route_batch(cueig_solver *solver, const cueig_batch *batch, c
   if (problem->options.algorithm) return choose_on_cpu(solver, &reason, error);
   solver->info.algorithm = CUEIG_ALGORITHM_BUILTIN;
   cueig_append(&reason, "; the built-in solver can give each core its own members");
+  return CUEIG_OK;
+}
+
+// ---- Pulses ----
+
+cueig_status cueig_route_pulses(cueig_solver *solver, int64_t slices, cueig_error *error) {
+  solver->info = (cueig_info){sizeof solver->info, .device = -1};
+  cueig_text reason = {solver->info.reason, sizeof solver->info.reason, 0};
+  const int64_t n = cueig_min(solver->problem.n, PULSE_WORK);
+  const crossing gpu = {"a work of", cueig_min(slices, PULSE_WORK) * (n * n * n + SLICE_OVERHEAD),
+                        PULSE_WORK};
+  CUEIG_TRY(choose_backend(solver, gpu, "as asked", &reason, error));
+  if (solver->info.backend == CUEIG_BACKEND_GPU) return choose_for_pieces(solver, &reason, error);
+  solver->info.algorithm = CUEIG_ALGORITHM_BUILTIN;
   return CUEIG_OK;
 }

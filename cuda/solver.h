@@ -28,6 +28,10 @@ cueig_status cueig_solver_begin(cueig_solver *solver, cueig_type type, int64_t n
 // its info. Opens the GPU if it is chosen. `given` says why a back end in the options is required.
 cueig_status cueig_route(cueig_solver *solver, const char *given, cueig_error *error);
 
+// The same for a Hamiltonian's pulses, with so many slices in all. The algorithm is the one that
+// would diagonalize them.
+cueig_status cueig_route_pulses(cueig_solver *solver, int64_t slices, cueig_error *error);
+
 // Solves one matrix by the chosen route. If `resident`, then `a` lives where the solve runs, and
 // the vectors are written there, to `vectors`. Otherwise they wait for cueig_fetch.
 cueig_status cueig_solver_run(cueig_solver *solver, const void *a, bool resident, void *vectors,

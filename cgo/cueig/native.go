@@ -36,14 +36,16 @@ import "C"
 
 import (
 	"context"
+	"runtime"
 	"runtime/cgo"
 	"unsafe"
 )
 
-// A handle is a C solver. It serves one call at a time.
+// A handle is a C solver or a C Hamiltonian. It serves one call at a time.
 type handle struct {
-	solver *C.cueig_solver
-	frame  *C.frame
+	solver      *C.cueig_solver
+	hamiltonian *C.cueig_hamiltonian
+	frame       *C.frame
 }
 
 // An array is a C buffer.
@@ -109,15 +111,40 @@ func newHandle(s *settings) (*handle, error) {
 	if err != nil {
 		return nil, err
 	}
+	return &handle{solver: solver, frame: newFrame()}, nil
+}
+
+func newHamiltonianHandle(t element, operators []unsafe.Pointer, n int, s *settings) (*handle, error) {
+	var pinner runtime.Pinner // C may see Go pointers in Go memory only if they are pinned
+	defer pinner.Unpin()
+	for _, operator := range operators {
+		if operator != nil {
+			pinner.Pin(operator)
+		}
+	}
+	options := s.native()
+	var hamiltonian *C.cueig_hamiltonian
+	err := attempt(func(e *C.cueig_error) C.cueig_status {
+		return C.cueig_hamiltonian_create(&hamiltonian, C.cueig_type(t), unsafe.SliceData(operators),
+			C.int64_t(len(operators)), C.int64_t(n), &options, e)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &handle{hamiltonian: hamiltonian, frame: newFrame()}, nil
+}
+
+func newFrame() *C.frame {
 	frame := (*C.frame)(C.malloc(C.sizeof_frame))
 	C.clear_frame(frame)
-	return &handle{solver, frame}, nil
+	return frame
 }
 
 func (h *handle) trim() { C.cueig_solver_trim(h.solver) }
 
 func (h *handle) destroy() {
 	C.cueig_solver_destroy(h.solver)
+	C.cueig_hamiltonian_destroy(h.hamiltonian)
 	C.free(unsafe.Pointer(h.frame))
 }
 
@@ -170,6 +197,29 @@ func (h *handle) eigenBuffer(ctx context.Context, values, vectors, a *array, n i
 	return h.run(ctx, s, func(f *C.frame) C.cueig_status {
 		return C.cueig_eigen_buffer(h.solver, values.native(), vectors.native(), a.native(), C.int64_t(n), &f.options, &f.info, &f.error)
 	})
+}
+
+func (h *handle) sweep(ctx context.Context, c []float64, points int, values []float64, vectors unsafe.Pointer, s *settings) (Info, error) {
+	return h.run(ctx, s, func(f *C.frame) C.cueig_status {
+		return C.cueig_hamiltonian_sweep(h.hamiltonian, (*C.double)(address(c)), C.int64_t(points), &f.options,
+			(*C.double)(address(values)), vectors, &f.info, &f.error)
+	})
+}
+
+func (h *handle) propagator(ctx context.Context, c []float64, slices int, dt float64, dst []complex128, s *settings) error {
+	_, err := h.run(ctx, s, func(f *C.frame) C.cueig_status {
+		return C.cueig_hamiltonian_propagator(h.hamiltonian, (*C.double)(address(c)), C.int64_t(s.pulses), C.int64_t(slices),
+			C.double(dt), &f.options, address(dst), &f.error)
+	})
+	return err
+}
+
+func (h *handle) gradient(ctx context.Context, c []float64, slices int, dt float64, target, grad []complex128, s *settings) (overlap complex128, err error) {
+	_, err = h.run(ctx, s, func(f *C.frame) C.cueig_status {
+		return C.cueig_hamiltonian_gradient(h.hamiltonian, (*C.double)(address(c)), C.int64_t(s.pulses), C.int64_t(slices),
+			C.double(dt), address(target), &f.options, unsafe.Pointer(&overlap), address(grad), &f.error)
+	})
+	return overlap, err
 }
 
 func vectorAdd(t element, dst, a, b unsafe.Pointer, length int, s *settings) error {

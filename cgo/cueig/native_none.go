@@ -19,6 +19,10 @@ var errNoCgo = fail(ErrNoGPU, "built without cgo, which the GPU and CPU back end
 
 func newHandle(*settings) (*handle, error) { return nil, errNoCgo }
 
+func newHamiltonianHandle(element, []unsafe.Pointer, int, *settings) (*handle, error) {
+	return nil, errNoCgo
+}
+
 func (*handle) trim()    {}
 func (*handle) destroy() {}
 
@@ -34,6 +38,18 @@ func (*handle) eigenBatch(context.Context, element, unsafe.Pointer, int, int, []
 
 func (*handle) eigenBuffer(context.Context, *array, *array, *array, int, *settings) (Info, error) {
 	return Info{}, errNoCgo
+}
+
+func (*handle) sweep(context.Context, []float64, int, []float64, unsafe.Pointer, *settings) (Info, error) {
+	return Info{}, errNoCgo
+}
+
+func (*handle) propagator(context.Context, []float64, int, float64, []complex128, *settings) error {
+	return errNoCgo
+}
+
+func (*handle) gradient(context.Context, []float64, int, float64, []complex128, []complex128, *settings) (complex128, error) {
+	return 0, errNoCgo
 }
 
 func vectorAdd(element, unsafe.Pointer, unsafe.Pointer, unsafe.Pointer, int, *settings) error {

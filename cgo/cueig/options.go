@@ -23,6 +23,7 @@ const (
 	aboutStride
 	aboutTriangle
 	aboutProgress
+	aboutPulses
 	topics
 )
 
@@ -59,6 +60,7 @@ type settings struct {
 	lower, upper float64
 	memoryLimit  int64
 	progress     func(done, total int)
+	pulses       int
 }
 
 func option(about topic, name string, set func(*settings)) Option {
@@ -168,6 +170,20 @@ func Progress(report func(done, total int)) Option {
 	return option(aboutProgress, "Progress", func(s *settings) { s.progress = report })
 }
 
+// Pulses gives [Hamiltonian.Propagator] or [Hamiltonian.Gradient] an ensemble of m pulses of equal
+// length, whose rows of coefficients follow one another.
+func Pulses(m int) Option {
+	if m <= 0 {
+		return refused(aboutPulses, "Pulses", "%d is not positive", m)
+	}
+	return option(aboutPulses, "Pulses", func(s *settings) { s.pulses = m })
+}
+
+func (s settings) withoutPulses() *settings {
+	s.pulses, s.given[aboutPulses] = 0, ""
+	return &s
+}
+
 // with returns s overridden by opts. Saying the same thing twice is no conflict.
 func (s settings) with(opts []Option) (*settings, error) {
 	var seen [topics]bool
@@ -188,9 +204,9 @@ func (s settings) with(opts []Option) (*settings, error) {
 }
 
 func (s *settings) sameAs(t *settings) bool {
-	values := func(s *settings) [11]any {
+	values := func(s *settings) [12]any {
 		return [...]any{s.backend, s.device, s.algorithm, s.triangle, s.stride, s.selection,
-			s.first, s.last, s.lower, s.upper, s.memoryLimit}
+			s.first, s.last, s.lower, s.upper, s.memoryLimit, s.pulses}
 	}
 	return values(s) == values(t)
 }
@@ -212,7 +228,7 @@ func placeSettings(call string, opts []Option) (*settings, error) {
 		return nil, err
 	}
 	return s, s.refuse(call, aboutAlgorithm, aboutVectors, aboutRange, aboutLayout, aboutStride,
-		aboutTriangle, aboutProgress)
+		aboutTriangle, aboutProgress, aboutPulses)
 }
 
 // fit settles the selection for order n, and returns how many pairs it holds: -1 for an interval.
@@ -220,6 +236,8 @@ func (s *settings) fit(n int) (count int, err error) {
 	switch {
 	case n < 0:
 		return 0, fail(ErrShape, "the order %d is negative", n)
+	case s.pulses != 0:
+		return 0, s.refuse("eigenproblems", aboutPulses)
 	case s.selection == selectAll:
 		return n, nil
 	case s.selection == selectInterval:

@@ -8,6 +8,7 @@ import (
 // A Solver owns library handles, streams and workspace, and keeps them from call to call. Calls on
 // one Solver queue; separate Solvers run side by side.
 type Solver[T Scalar] struct {
+	kind     string        // what messages call it
 	turn     chan struct{} // holds a token during a call
 	handle   *handle       // nil once closed
 	defaults settings
@@ -21,13 +22,21 @@ func NewSolver[T Scalar](opts ...Option) (*Solver[T], error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := defaults.refuse("a Solver", aboutPulses); err != nil {
+		return nil, err
+	}
 	h, err := newHandle(defaults)
 	if err != nil {
 		return nil, err
 	}
-	s := &Solver[T]{turn: make(chan struct{}, 1), handle: h, defaults: *defaults}
+	return own[T]("Solver", h, defaults), nil
+}
+
+// own gives a handle its queue of calls and its lifetime.
+func own[T Scalar](kind string, h *handle, defaults *settings) *Solver[T] {
+	s := &Solver[T]{kind: kind, turn: make(chan struct{}, 1), handle: h, defaults: *defaults}
 	s.cleanup = runtime.AddCleanup(s, (*handle).destroy, h)
-	return s, nil
+	return s
 }
 
 // Eigen is like the function [Eigen], but stores the result in dst, reusing its storage. A failed
@@ -90,7 +99,7 @@ func (s *Solver[T]) call(ctx context.Context, opts []Option, work func(*settings
 		return err
 	}
 	if s.defaults.backend == GPU && settings.backend == GPU && settings.device != s.defaults.device {
-		return fail(ErrOption, "this Solver was made for GPU %d", s.defaults.device)
+		return fail(ErrOption, "this %s was made for GPU %d", s.kind, s.defaults.device)
 	}
 	select {
 	case s.turn <- struct{}{}:
@@ -99,7 +108,7 @@ func (s *Solver[T]) call(ctx context.Context, opts []Option, work func(*settings
 		return ctx.Err()
 	}
 	if s.handle == nil {
-		return fail(ErrClosed, "the Solver is closed")
+		return fail(ErrClosed, "the %s is closed", s.kind)
 	}
 	if err := ctx.Err(); err != nil {
 		return err

@@ -1,0 +1,167 @@
+package cueig
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"unsafe"
+)
+
+// A Hamiltonian is a sum of fixed Hermitian operators with real coefficients that vary:
+//
+//	H(row) = row[0] operators[0] + row[1] operators[1] + ...
+//
+// The operators go to the device once. Its calls take c, which holds one such row after another, for
+// each point of a sweep or each slice of a pulse. Calls on one Hamiltonian queue.
+type Hamiltonian[T Scalar] struct {
+	solver       *Solver[T] // whose handle is a C Hamiltonian
+	n, operators int
+}
+
+// What only some of a Hamiltonian's calls take.
+var (
+	operatorTopics = []topic{aboutLayout, aboutTriangle, aboutStride}
+	sweepTopics    = []topic{aboutAlgorithm, aboutVectors, aboutRange}
+)
+
+// NewHamiltonian checks and copies the operators, at least one, each a matrix of order n. If one is
+// refused, the [Error] has its index as Member.
+//
+// [RowMajor], [Lower] and [Upper] describe the operators. Other options are the defaults of the calls
+// that they apply to. With [OnGPU] or [OnCPU] the Hamiltonian serves only that place. Close it to free
+// its memory promptly.
+func NewHamiltonian[T Scalar](operators [][]T, n int, opts ...Option) (*Hamiltonian[T], error) {
+	defaults, err := settings{}.with(opts)
+	if err != nil {
+		return nil, err
+	}
+	if err := defaults.refuse("a Hamiltonian", aboutStride); err != nil {
+		return nil, err
+	}
+	if defaults.selection == selectInterval {
+		return nil, defaults.refuse("a Hamiltonian", aboutRange)
+	}
+	fitted := defaults.withoutPulses()
+	if _, err := fitted.fit(n); err != nil {
+		return nil, err
+	}
+	matrices := make([]unsafe.Pointer, len(operators))
+	for k, operator := range operators {
+		if e := (*Error)(nil); errors.As(checkLength(len(operator), n, 0), &e) {
+			e.Member, e.message = k, fmt.Sprintf("%s (operator %d)", e.message, k)
+			return nil, e
+		}
+		matrices[k] = address(operator)
+	}
+	h, err := newHamiltonianHandle(elementOf[T](), matrices, n, fitted)
+	if err != nil {
+		return nil, err
+	}
+	defaults.rowMajor, defaults.triangle = false, 0
+	return &Hamiltonian[T]{own[T]("Hamiltonian", h, defaults), n, len(operators)}, nil
+}
+
+// Sweep solves H(row) for each row of c, and stores the eigenpairs in dst as [Solver.EigenBatch]
+// would, reusing its storage. The matrices are assembled where they are solved. A failed call leaves
+// dst empty. For a coefficient that is NaN or Inf, Member and Row are its point, and Col its operator.
+//
+// Each point is solved on its own, so an eigenvector's sign can flip from one to the next.
+func (h *Hamiltonian[T]) Sweep(ctx context.Context, dst *Batch[T], c []float64, opts ...Option) error {
+	if dst == nil {
+		return fail(ErrShape, "dst is nil")
+	}
+	dst.empty()
+	return h.call(ctx, "Sweep", opts, []topic{aboutPulses}, func(native *handle, all *settings) error {
+		if len(c)%h.operators != 0 {
+			return fail(ErrShape, "%d coefficients are not whole rows of %d", len(c), h.operators)
+		}
+		points, s := len(c)/h.operators, all.withoutPulses()
+		return fill(dst, c, h.n, points, s, func(values []float64, vectors unsafe.Pointer) (Info, error) {
+			return native.sweep(ctx, c, points, values, vectors, s)
+		})
+	})
+}
+
+// Propagator stores in dst the n*n elements, column-major, of
+//
+//	U = exp(-i H(last row) dt) ... exp(-i H(first row) dt).
+//
+// For GHz and ns, dt is 2π times a slice's length. It is computed in double precision whatever T is.
+// With [Pulses], dst takes a matrix for each pulse. A failed call leaves dst zero. For a coefficient
+// that is NaN or Inf, Member is its pulse, Row its slice and Col its operator.
+func (h *Hamiltonian[T]) Propagator(ctx context.Context, dst []complex128, c []float64, dt float64, opts ...Option) error {
+	err := h.pulseCall(ctx, "Propagator", c, "dst", dst, opts, func(native *handle, slices int, s *settings) error {
+		return native.propagator(ctx, c, slices, dt, dst, s)
+	})
+	if err != nil {
+		clear(dst)
+	}
+	return err
+}
+
+// Gradient returns the overlap f = tr(target' U), where U is as for [Hamiltonian.Propagator] and '
+// is the conjugate transpose, and stores in grad[i] the exact derivative of f by c[i]. The target is
+// column-major, and need not be unitary. With [Pulses] it holds a matrix for each pulse, and f is the
+// sum of their overlaps. A failed call leaves grad zero.
+//
+// For a gate on d levels the fidelity is |f|²/d², and its derivative 2 Re(conj(f) grad[i])/d².
+func (h *Hamiltonian[T]) Gradient(ctx context.Context, grad, target []complex128, c []float64, dt float64, opts ...Option) (complex128, error) {
+	if len(grad) > 0 && len(target) > 0 && spare(grad[:len(grad):len(grad)], target) == nil {
+		return 0, fail(ErrShape, "grad overlaps target")
+	}
+	var overlap complex128
+	err := h.pulseCall(ctx, "Gradient", c, "target", target, opts, func(native *handle, slices int, s *settings) (err error) {
+		if len(grad) != len(c) {
+			return fail(ErrShape, "grad has %d elements, but c has %d", len(grad), len(c))
+		}
+		overlap, err = native.gradient(ctx, c, slices, dt, target, grad, s)
+		return err
+	})
+	if err != nil {
+		clear(grad)
+	}
+	return overlap, err
+}
+
+// Close waits for a running call, and frees the Hamiltonian. Closing twice is harmless.
+func (h *Hamiltonian[T]) Close() error {
+	if h == nil {
+		return nil
+	}
+	return h.solver.Close()
+}
+
+// call refuses the options that do not apply, though not as defaults, and runs work in its turn.
+func (h *Hamiltonian[T]) call(ctx context.Context, name string, opts []Option, foreign []topic, work func(*handle, *settings) error) error {
+	if h == nil || h.solver == nil {
+		return fail(ErrClosed, "the Hamiltonian was not made by NewHamiltonian")
+	}
+	given, err := settings{}.with(opts)
+	if err != nil {
+		return err
+	}
+	if err := given.refuse(name, operatorTopics...); err != nil {
+		return err
+	}
+	if err := given.refuse(name, foreign...); err != nil {
+		return err
+	}
+	return h.solver.call(ctx, opts, func(s *settings) error { return work(h.solver.handle, s) })
+}
+
+// pulseCall also checks that c holds whole pulses, and matrices one matrix for each.
+func (h *Hamiltonian[T]) pulseCall(ctx context.Context, name string, c []float64, role string, matrices []complex128,
+	opts []Option, work func(native *handle, slices int, s *settings) error) error {
+	return h.call(ctx, name, opts, sweepTopics, func(native *handle, s *settings) error {
+		s.algorithm, s.valuesOnly, s.selection = Auto, false, selectAll
+		s.pulses = max(s.pulses, 1)
+		slices := len(c) / h.operators / s.pulses
+		if slices*h.operators*s.pulses != len(c) {
+			return fail(ErrShape, "%d coefficients are not %d pulse(s) of whole rows of %d", len(c), s.pulses, h.operators)
+		}
+		if len(matrices)%s.pulses != 0 || len(matrices)/s.pulses != h.n*h.n {
+			return fail(ErrShape, "%s has %d elements, not %d for each of %d pulse(s)", role, len(matrices), h.n*h.n, s.pulses)
+		}
+		return work(native, slices, s)
+	})
+}
