@@ -1,0 +1,39 @@
+//go:build cgo
+
+package main
+
+import (
+	"math/cmplx"
+	"testing"
+
+	"github.com/cueig/cueig/cgo/cueig"
+	"github.com/cueig/cueig/internal/pulse"
+	"github.com/cueig/cueig/internal/testmat"
+)
+
+func TestGateIsCNOT(t *testing.T) {
+	h, err := cueig.NewHamiltonian(operators(), n, cueig.Lower())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer h.Close()
+	c, err := design(t.Context(), h)
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	// The pulse is judged by another method than the one that shaped it.
+	p := pulse.Pulse{N: n, C: c, DT: dt, Target: cnot()}
+	for _, lower := range operators() {
+		p.Operators = append(p.Operators, testmat.New(n, func(i, j int) complex128 { return lower[i+j*n] }).Entries)
+	}
+	result, err := p.Textbook()
+	if err != nil {
+		t.Fatal(err)
+	}
+	u := func(to, from int) complex128 { return result.U[to+from*n] }
+	mean := cmplx.Abs(u(0, 0)+u(1, 1)+u(4, 3)+u(3, 4)) / 4
+	if !(mean*mean > 0.9999) {
+		t.Errorf("the fidelity is %.6f", mean*mean)
+	}
+}
