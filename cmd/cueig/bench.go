@@ -79,6 +79,7 @@ func newBenchCommand() *cobra.Command {
 	flags.BoolVar(&b.NoWarmUp, "no-warm-up", false, "leave out the warm-ups, for solves that take many seconds")
 
 	cmd.AddCommand(newBenchAddCommand(b.benchFlags))
+	cmd.AddCommand(newBenchPulseCommand(b.benchFlags))
 	return cmd
 }
 
