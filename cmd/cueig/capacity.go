@@ -51,11 +51,12 @@ func findGPU() error {
 
 // checkHostMemory refuses a matrix and vectors that exceed the machine's memory.
 func (j *job[T]) checkHostMemory() error {
-	columns := j.result.N
+	n, pairs, width := float64(j.result.N), float64(j.result.Count)*float64(j.result.K), float64(unsafe.Sizeof(T(0)))
+	bytes := n*n*width + 8*pairs // a stack has been admitted by its reader, and a sweep has no stack
 	if !j.valuesOnly {
-		columns += j.result.K
+		bytes += pairs * n * width
 	}
-	if err := hostmem.Admit(float64(j.result.Count) * float64(j.result.N*columns) * float64(unsafe.Sizeof(T(0)))); err != nil {
+	if err := hostmem.Admit(bytes); err != nil {
 		return fmt.Errorf("the input and result of order %d: %w", j.result.N, err)
 	}
 	return nil

@@ -29,7 +29,8 @@ func newDemoCommand() *cobra.Command {
 is a failure. With no workload named, it solves an Ising chain of 10 spins.`,
 		Example: `  cueig demo
   cueig demo blocks --n 10240 --backend gpu --check
-  cueig demo ising --sites 12 --plot-density ising.svg`,
+  cueig demo ising --sites 12 --plot-density ising.svg
+  cueig demo fluxonium --sweep 201 --plot fluxonium.png`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				return fmt.Errorf("unknown workload %q: choose from %s", args[0], demoNames(cmd))
@@ -62,7 +63,17 @@ func demoNames(cmd *cobra.Command) string {
 func (d demo) command(s *settings) *cobra.Command {
 	cmd := &cobra.Command{Use: d.name, Short: d.summary, Args: cobra.NoArgs}
 	m := d.bind(cmd.Flags())
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return runDemo(cmd, s, m) }
+	var points positive
+	family, varies := m.(sweepable)
+	if varies {
+		cmd.Flags().Var(&points, "sweep", "solve at this many `POINTS` of the field, offset charge or flux")
+	}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if points > 0 {
+			return runSweep(cmd, s, family, int(points))
+		}
+		return runDemo(cmd, s, m)
+	}
 	return cmd
 }
 
@@ -74,6 +85,13 @@ func runDemo(cmd *cobra.Command, s *settings, m model) error {
 	r, err := precision.solveProblem(cmd, s, p)
 	if err != nil {
 		return err
+	}
+	if pulse, ok := m.(*rabiPulse); ok {
+		comparisons, err := pulse.compare(cmd.Context(), s)
+		if err != nil {
+			return err
+		}
+		r.known = append(r.known, comparisons...)
 	}
 	return r.deliver(cmd, s, r.printComparison)
 }
@@ -110,20 +128,24 @@ func (in[T]) solveProblem(cmd *cobra.Command, s *settings, p workload.Problem) (
 	}
 	j.measure(func(int) []T { return a })
 
-	solution := j.solution(0, func() []T { return a })
-	j.report.unit = p.Unit
+	j.report.unit, j.report.known = p.Unit, compare(p, j.solution(0, a))
+	return j.report, j.save()
+}
+
+// compare sets s beside all that is known of p.
+func compare(p workload.Problem, s workload.Solution) (comparisons []workload.Comparison) {
 	if p.Levels != nil {
-		j.report.known = compareLevels(solution, p.Levels(), p.Source)
+		comparisons = compareLevels(s, p.Levels(), p.Source)
 	}
 	if p.Facts != nil {
-		j.report.known = append(j.report.known, p.Facts(solution)...)
+		comparisons = append(comparisons, p.Facts(s)...)
 	}
-	return j.report, j.save()
+	return comparisons
 }
 
 // solution returns a member's pairs, with the error that the library's contract allows in a level.
 // That is relative to the largest level, for which the 1-norm stands in where only some are known.
-func (j *job[T]) solution(member int, matrix func() []T) workload.Solution {
+func (j *job[T]) solution(member int, matrix []T) workload.Solution {
 	r := j.result
 	s := workload.Solution{Values: r.Values[member*r.K : (member+1)*r.K]}
 	if !r.ValuesOnly {
@@ -131,7 +153,7 @@ func (j *job[T]) solution(member int, matrix func() []T) workload.Solution {
 	}
 	norm, ulps, limits := max(-s.Values[0], s.Values[r.K-1]), float64(accuracy.ColumnLimit), scalar.LimitsOf[T]()
 	if r.K < r.N {
-		norm = oneNorm(matrix(), r.N)
+		norm = oneNorm(matrix, r.N)
 	}
 	if r.N > accuracy.ColumnLimitOrder {
 		ulps = accuracy.RatioLimit * float64(r.N)

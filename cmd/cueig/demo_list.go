@@ -97,6 +97,14 @@ var demos = []demo{
 		f.Float64Var(&m.Rabi, "rabi", 0.05, "Rabi frequency, GHz")
 		return &m
 	}},
+	{"rabi", "A pulse on a qubit: its propagator and gradient", func(f *pflag.FlagSet) model {
+		m := rabiPulse{slices: 100}
+		f.Var(&m.slices, "slices", "steps into which the pulse is cut")
+		f.Float64Var(&m.Detuning, "detuning", 0.01, "detuning, GHz")
+		f.Float64Var(&m.Drive, "drive", 0.025, "Rabi frequency, GHz")
+		f.Float64Var(&m.Duration, "duration", 20, "length of the pulse, ns")
+		return &m
+	}},
 	{"generalised", "A v = E B v, reduced to an ordinary problem", func(f *pflag.FlagSet) model {
 		var m workload.Generalised
 		f.IntVar(&m.N, "n", 8, "order of the matrices")

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -52,6 +54,39 @@ func TestBlocksInEveryType(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestSweeps(t *testing.T) {
+	onEachBackend(t, func(t *testing.T, backend string) {
+		for _, name := range []string{"ising", "transmon", "fluxonium"} {
+			r := ask[[][]float64](t, "", "demo", name, "--sweep", "5", "--check", "--backend", backend)
+			r.expectChecked(t, backend)
+			if len(r.Points) != 5 || len(r.Values) != 5 || len(r.Values[4]) != sweepLevels || len(r.Known) != 5 {
+				t.Fatalf("%s: %+v", name, r)
+			}
+			if name == "fluxonium" { // at a quarter of a flux quantum
+				expectValues(t, r.Values[1][:2], 1e-11, -2.14176426478865, 2.35310954065308)
+			}
+		}
+	})
+}
+
+// scqubits publishes the levels of its own examples.
+func TestCircuitsAgainstScqubits(t *testing.T) {
+	for file, line := range map[string]string{
+		"transmon_1.energies.csv":  "demo transmon --ej 30.02 --ec 1.2 --ng 0.3 --cutoff 31",
+		"fluxonium_1.energies.csv": "demo fluxonium --flux 0.33",
+	} {
+		text, err := os.ReadFile(filepath.Join(publicData(t), "scqubits", file))
+		if err != nil {
+			t.Fatal(err)
+		}
+		want := make([]float64, 3)
+		if _, err := fmt.Sscan(string(text), &want[0], &want[1], &want[2]); err != nil {
+			t.Fatal(err)
+		}
+		expectValues(t, ask[[]float64](t, "", strings.Fields(line)...).Values[:3], 1e-11, want...)
+	}
 }
 
 func TestDemoWithNoArguments(t *testing.T) {

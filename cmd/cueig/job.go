@@ -1,8 +1,10 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -53,31 +55,28 @@ func (j *job[T]) solve(a []T, opts ...cueig.Option) error {
 	}
 	defer func() { _ = solver.Close() }()
 
-	bar := startProgress(j.cmd, "solving")
-	defer bar.finish()
-	opts = append(opts, j.options()...)
-	start := time.Now()
-	defer func() { j.report.seconds = time.Since(start).Seconds() }()
-	if j.result.Stack {
-		return j.solveMembers(solver, a, bar, opts)
-	}
-	var r cueig.Result[T]
-	err = solver.Eigen(j.cmd.Context(), &r, a, j.result.N, append(opts, cueig.Progress(bar.set))...)
-	j.keep(r.Values, r.Vectors, r.Info)
-	return err
+	return j.timed(opts, func(ctx context.Context, opts ...cueig.Option) error {
+		if j.result.Stack {
+			var b cueig.Batch[T]
+			err := solver.EigenBatch(ctx, &b, a, j.result.N, opts...)
+			j.keep(b.Values, b.Vectors, b.Info)
+			return err
+		}
+		var r cueig.Result[T]
+		err := solver.Eigen(ctx, &r, a, j.result.N, opts...)
+		j.keep(r.Values, r.Vectors, r.Info)
+		return err
+	})
 }
 
-func (j *job[T]) solveMembers(solver *cueig.Solver[T], a []T, bar *progress, opts []cueig.Option) error {
-	n := j.result.N
-	var r cueig.Result[T]
-	for m := range j.result.Count {
-		if err := solver.Eigen(j.cmd.Context(), &r, a[m*n*n:(m+1)*n*n], n, opts...); err != nil {
-			return fmt.Errorf("member %d: %w", m, err)
-		}
-		j.keep(append(j.result.Values, r.Values...), append(j.result.Vectors, r.Vectors...), r.Info)
-		bar.set(m+1, j.result.Count)
-	}
-	return nil
+// timed makes a call into the library, with the flags' options added to opts, and shows its progress.
+func (j *job[T]) timed(opts []cueig.Option, call func(context.Context, ...cueig.Option) error) error {
+	bar := startProgress(j.cmd, "solving")
+	defer bar.finish()
+	start := time.Now()
+	err := call(j.cmd.Context(), slices.Concat(opts, j.options(), []cueig.Option{cueig.Progress(bar.set)})...)
+	j.report.seconds = time.Since(start).Seconds()
+	return err
 }
 
 func (j *job[T]) keep(values []float64, vectors []T, info cueig.Info) {

@@ -113,6 +113,7 @@ func TestWrongUsage(t *testing.T) {
 		"demo blocks --sites 3":           "--sites",
 		"demo ising --field NaN":          "finite",
 		"demo ising --sites 2 --lowest 5": "the 4 that",
+		"demo ising --sweep 1":            "2 points",
 		"demo --lowest 0":                 "from 1",
 		"demo --backend tpu":              "auto, gpu, cpu",
 		"demo --check --values-only":      "needs the eigenvectors",

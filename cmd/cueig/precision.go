@@ -15,6 +15,7 @@ import (
 type precision interface {
 	solveFile(cmd *cobra.Command, s *settings, title string, m *matfile.Matrix) (*report, error)
 	solveProblem(cmd *cobra.Command, s *settings, p workload.Problem) (*report, error)
+	sweep(cmd *cobra.Command, s *settings, p workload.Problem, f workload.Family, points int) (*report, error)
 }
 
 // in implements precision for T.

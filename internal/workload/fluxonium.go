@@ -37,10 +37,11 @@ func (m Fluxonium) Problem() (Problem, error) {
 // Family varies the flux over one period.
 func (m Fluxonium) Family() Family {
 	return Family{
+		Title:     fmt.Sprintf("Fluxonium: EJ = %g, EC = %g, EL = %g", m.EJ, m.EC, m.EL),
 		Parameter: "flux (flux quanta)", From: 0, To: 1,
 		Operators:    m.operators(),
 		Coefficients: m.coefficients,
-		At:           func(f float64) (Problem, error) { return Fluxonium{m.EJ, m.EC, m.EL, f, m.States}.Problem() },
+		At:           func(f float64) Problem { return varied(Fluxonium{m.EJ, m.EC, m.EL, f, m.States}) },
 	}
 }
 

@@ -49,10 +49,11 @@ func (m Ising) Problem() (Problem, error) {
 // Family varies the field through the phase transition at h = J.
 func (m Ising) Family() Family {
 	return Family{
+		Title:     fmt.Sprintf("Transverse-field Ising chain: %d sites, J = %g", m.Sites, m.J),
 		Parameter: "field h", From: 0, To: 2 * m.J,
 		Operators:    m.operators(),
 		Coefficients: func(h float64) []float64 { return []float64{m.J, h} },
-		At:           func(h float64) (Problem, error) { return Ising{m.Sites, m.J, h, m.Periodic}.Problem() },
+		At:           func(h float64) Problem { return varied(Ising{m.Sites, m.J, h, m.Periodic}) },
 	}
 }
 

@@ -32,10 +32,11 @@ func (m Transmon) Problem() (Problem, error) {
 // Family varies the offset charge over two periods.
 func (m Transmon) Family() Family {
 	return Family{
+		Title:     fmt.Sprintf("Transmon: EJ = %g, EC = %g", m.EJ, m.EC),
 		Parameter: "offset charge ng", From: -1, To: 1,
 		Operators:    m.operators(),
 		Coefficients: m.coefficients,
-		At:           func(ng float64) (Problem, error) { return Transmon{m.EJ, m.EC, ng, m.Cutoff}.Problem() },
+		At:           func(ng float64) Problem { return varied(Transmon{m.EJ, m.EC, ng, m.Cutoff}) },
 	}
 }
 

@@ -58,11 +58,19 @@ func (c Comparison) Wrong() bool {
 
 // A Family is a Hamiltonian that depends on one parameter: H(x) = sum of Coefficients(x)[k] Operators[k].
 type Family struct {
+	Title        string
 	Parameter    string
 	From, To     float64 // the range worth looking at
 	Operators    []dense.Columns
 	Coefficients func(x float64) []float64
-	At           func(x float64) (Problem, error)
+	At           func(x float64) Problem
+}
+
+// varied returns the problem of a model that differs from a valid one only in a swept parameter,
+// for which any value will do.
+func varied(m interface{ Problem() (Problem, error) }) Problem {
+	p, _ := m.Problem()
+	return p
 }
 
 // combine returns the sum of c[k] operators[k].

@@ -181,9 +181,9 @@ func TestRandomMatricesHaveTheirEnsemblesStatistics(t *testing.T) {
 
 func TestFamiliesPassThroughTheirProblems(t *testing.T) {
 	for _, f := range []Family{Ising{4, 1, 1, true}.Family(), Transmon{1, 1, 0, 5}.Family(), Fluxonium{8.9, 2.5, 0.5, 0, 20}.Family()} {
-		p, err := f.At(0.37)
-		if err != nil || !slices.Equal(dense.Build[float64](p.N, p.Columns), dense.Build[float64](p.N, combine(f.Operators, f.Coefficients(0.37)))) {
-			t.Errorf("%s: the matrices differ (%v)", f.Parameter, err)
+		p := f.At(0.37)
+		if p.N == 0 || !slices.Equal(dense.Build[float64](p.N, p.Columns), dense.Build[float64](p.N, combine(f.Operators, f.Coefficients(0.37)))) {
+			t.Errorf("%s: the matrices differ", f.Parameter)
 		}
 	}
 }
