@@ -11,13 +11,18 @@ EMULATOR_NVCC := $(EMULATOR_CXX) $(EMULATOR_CHECKS) -fno-weak -Wno-unknown-pragm
 EMULATED := LD_LIBRARY_PATH=$(EMULATOR) CUEIG_CUDA_PATH=$(EMULATOR) CUEIG_REQUIRE_GPU=1
 TESTS ?= .
 
-.PHONY: emulator test-emulated
+.PHONY: emulator test-emulated check-hamiltonian
 
 emulator: $(EMULATOR)/libcuda.so.1 ## Build stand-ins for NVIDIA's libraries, which run kernels on the CPU
 
 test-emulated: emulator ## Run the short tests on the emulator (TESTS=pattern picks some)
 	$(EMULATED) $(GO) test -short -count=1 -timeout 20m -run '$(TESTS)' \
 	  -skip '/(builtin|lapack)' ./cgo/...
+
+check-hamiltonian: emulator $(BUILD)/libcueig.a ## Test the C calls on a Hamiltonian, on the emulator
+	$(CC) -std=gnu11 $(WARNINGS) -Icuda testdata/check_hamiltonian.c $(BUILD)/libcueig.a \
+	  -pthread -ldl -lm -o $(BUILD)/check_hamiltonian
+	$(EMULATED) $(BUILD)/check_hamiltonian
 
 # It handles SIGSEGV, so it must never be unloaded.
 $(EMULATOR)/libcuda.so.1: $(EMULATOR_OBJECTS)
