@@ -182,6 +182,8 @@ static cueig_status survey_slices(cueig_pulses *call, const double *norms, cueig
 
 static cueig_status check_targets(const cueig_pulses *call, cueig_error *error) {
   const int64_t n = call->operators.n, count = call->count * n * n;
+  if (count == 0) return CUEIG_OK;
+  if (!call->targets) return cueig_fail(error, CUEIG_ERROR_SHAPE, "the targets are NULL");
   const int64_t bad = first_not_finite((const double *)call->targets, 2 * count) / 2;
   if (bad == count) return CUEIG_OK;
   const int64_t pulse = bad / (n * n), row = bad % n, col = bad / n % n;
@@ -244,9 +246,6 @@ static cueig_status differentiate(cueig_hamiltonian *h, cueig_pulses *call,
                                   const cueig_options *callers, cueig_error *error) {
   CUEIG_TRY(begin_pulses(h, call, callers, error));
   const int64_t coefficients = call->count * call->slices * call->operators.count;
-  if (!call->targets && call->count * call->operators.n > 0) {
-    return cueig_fail(error, CUEIG_ERROR_SHAPE, "the targets are NULL");
-  }
   if (!call->gradient && coefficients > 0) {
     return cueig_fail(error, CUEIG_ERROR_SHAPE, "the array for the gradient is NULL");
   }

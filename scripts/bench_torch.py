@@ -128,7 +128,8 @@ def main() -> None:
     if not args.cueig or not shutil.which(args.cueig):
         parser.error("the cueig tool was not found: run make, or give its path with --cueig")
 
-    rows = [run_cueig(args.cueig, *c, args.runs) for c in args.cases or map(case, CASES)]
+    cases = args.cases or map(case, CASES)
+    rows = [run_cueig(args.cueig, n, slices, args.runs) for n, slices in cases]
     print(f"{rows[0]['card']}, complex128, host to host, ms, median of {args.runs}")
     print("   n  slices       call     cueig      eigh matrix_exp speed-up difference")
     for row in rows:
