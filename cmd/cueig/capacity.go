@@ -30,10 +30,10 @@ func (j *job[T]) warnOfSlowWork() {
 // reasonForCPU returns why large work would not go to a GPU, or "" if it would.
 func (s *settings) reasonForCPU() string {
 	switch method := s.method(); {
-	case s.backend == "gpu" || method == cueig.CuSOLVER || method == cueig.TwoStage:
-		return ""
-	case s.backend == "cpu" || method != cueig.Auto:
+	case s.backend == "cpu" || method == cueig.Builtin || method == cueig.LAPACK:
 		return "the command line asks for it"
+	case s.backend == "gpu" || method != cueig.Auto:
+		return ""
 	}
 	if findGPU() != nil {
 		return "no GPU is usable ('cueig doctor' says why)"

@@ -64,7 +64,7 @@ func requireFinite(flags *pflag.FlagSet) (err error) {
 	return err
 }
 
-var algorithms = []cueig.Algorithm{cueig.Auto, cueig.Builtin, cueig.LAPACK, cueig.CuSOLVER, cueig.TwoStage}
+var algorithms = []cueig.Algorithm{cueig.Auto, cueig.Builtin, cueig.LAPACK, cueig.CuSOLVER, cueig.TwoStage, cueig.Fused}
 
 // settings are the flags that demo and solve share.
 type settings struct {
