@@ -55,6 +55,7 @@ void cueig_hamiltonian_destroy(cueig_hamiltonian *h) {
     cueig_error ignored;
     cueig_gpu_enter(h->solver->gpu, &ignored);
     (void)cueig_nv.cudaFree(h->resident);
+    (void)cueig_nv.cudaFree(h->point);
     (void)cueig_gpu_leave(h->solver->gpu);
   }
   cueig_solver_destroy(h->solver);

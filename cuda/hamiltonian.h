@@ -12,6 +12,7 @@ struct cueig_hamiltonian {
   cueig_operators operators;
   double *norms;    // an upper bound on each operator's largest |eigenvalue|
   void *resident;   // the operators on the device, once a call has run there
+  void *point;      // there too, for a sweep that assembles one matrix at a time
   cueig_room kept;  // for the operators and their norms
   cueig_room workspace, staging;
 };

@@ -34,7 +34,7 @@ func TestSweep(t *testing.T) {
 }
 
 func testSweep[T cueig.Scalar](t *testing.T, r *route) {
-	for n, points := range map[int]int{1: 3, 4: sized(21, 2001), 27: sized(5, 101), sized(40, 140): 2} {
+	for n, points := range map[int]int{1: 3, 35: 1, 4: sized(21, 2001), 27: sized(5, 101), sized(40, 140): 2} {
 		operators := [][]T{testmat.Random[T](n, 1), testmat.Random[T](n, 2), testmat.Random[T](n, 3)}
 		c := pulse.Random(1, 3, points, 1).C
 		h := newHamiltonian(t, r, operators, n)
@@ -69,7 +69,7 @@ func TestSweepInPieces(t *testing.T) {
 	onRoutes(t, backEnds, func(t *testing.T, r *route) {
 		h := newHamiltonian(t, r, [][]complex128{pauliZ, pauliY}, 2)
 		var got cueig.Batch[complex128]
-		least := wantError(t, "a limit of 1", h.Sweep(t.Context(), &got, []float64{1, 1}, cueig.MemoryLimit(1)), cueig.ErrOutOfMemory).Needed
+		least := wantError(t, "a limit of 1", h.Sweep(t.Context(), &got, []float64{1, 1, 1, 1}, cueig.MemoryLimit(1)), cueig.ErrOutOfMemory).Needed
 		var c []float64
 		for m := range sized(300, 5000) {
 			c = append(c, 3*float64(m), 4*float64(m))
@@ -77,6 +77,36 @@ func TestSweepInPieces(t *testing.T) {
 		must(t, h.Sweep(t.Context(), &got, c, cueig.MemoryLimit(8*least)))
 		for m := range len(c) / 2 {
 			wantVector(t, fmt.Sprint("point ", m), got.At(m).Values, 1e-14*float64(m), complex(-5*float64(m), 0), complex(5*float64(m), 0))
+		}
+	})
+}
+
+// The two-stage solver takes one point at a time, as do all routes for a single point.
+func TestSweepPointByPoint(t *testing.T) {
+	onRoutes(t, []*route{builtin, twostage}, func(t *testing.T, r *route) {
+		p := randomProblem[complex64](sized(40, 300), 1)
+		levels := p.solve(t, builtin).Values
+		h := newHamiltonian(t, r, [][]complex64{p.a}, p.n, r.with()...)
+		c := map[*route][]float64{builtin: {2}, twostage: {1, 4, 2}}[r]
+
+		// The first refusal is for the matrix, and a later one for the solve.
+		var got cueig.Batch[complex64]
+		limit := int64(1)
+		err := h.Sweep(t.Context(), &got, c, cueig.MemoryLimit(limit))
+		for refusals := 0; err != nil && refusals < 3; refusals++ {
+			limit = wantError(t, "a low limit", err, cueig.ErrOutOfMemory).Needed
+			err = h.Sweep(t.Context(), &got, c, cueig.MemoryLimit(limit))
+		}
+		must(t, err)
+		if got.Info.Algorithm != r.algorithm || limit < int64(16*p.n*p.n) {
+			t.Errorf("it ran within %d bytes, by %+v", limit, got.Info)
+		}
+		for m, factor := range c {
+			scaled := &problem[complex64]{label: fmt.Sprint("point ", m), n: p.n, values: floats.ScaleTo(make([]float64, p.n), factor, levels)}
+			for _, x := range p.a {
+				scaled.a = append(scaled.a, x*complex(float32(factor), 0))
+			}
+			scaled.check(t, got.At(m), whole(p.n))
 		}
 	})
 }
