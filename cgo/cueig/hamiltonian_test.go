@@ -85,24 +85,25 @@ func TestSweepInPieces(t *testing.T) {
 func TestSweepPointByPoint(t *testing.T) {
 	onRoutes(t, []*route{builtin, twostage}, func(t *testing.T, r *route) {
 		p := randomProblem[complex64](sized(40, 300), 1)
-		levels := p.solve(t, builtin).Values
+		alone, err := cueig.Eigen(p.a, p.n, r.with()...)
+		must(t, err)
 		h := newHamiltonian(t, r, [][]complex64{p.a}, p.n, r.with()...)
 		c := map[*route][]float64{builtin: {2}, twostage: {1, 4, 2}}[r]
 
 		// The first refusal is for the matrix, and a later one for the solve.
 		var got cueig.Batch[complex64]
 		limit := int64(1)
-		err := h.Sweep(t.Context(), &got, c, cueig.MemoryLimit(limit))
+		err = h.Sweep(t.Context(), &got, c, cueig.MemoryLimit(limit))
 		for refusals := 0; err != nil && refusals < 3; refusals++ {
 			limit = wantError(t, "a low limit", err, cueig.ErrOutOfMemory).Needed
 			err = h.Sweep(t.Context(), &got, c, cueig.MemoryLimit(limit))
 		}
 		must(t, err)
-		if got.Info.Algorithm != r.algorithm || limit < int64(16*p.n*p.n) {
+		if got.Info != alone.Info || limit < int64(16*p.n*p.n) {
 			t.Errorf("it ran within %d bytes, by %+v", limit, got.Info)
 		}
 		for m, factor := range c {
-			scaled := &problem[complex64]{label: fmt.Sprint("point ", m), n: p.n, values: floats.ScaleTo(make([]float64, p.n), factor, levels)}
+			scaled := &problem[complex64]{label: fmt.Sprint("point ", m), n: p.n, values: floats.ScaleTo(make([]float64, p.n), factor, alone.Values)}
 			for _, x := range p.a {
 				scaled.a = append(scaled.a, x*complex(float32(factor), 0))
 			}
@@ -114,8 +115,7 @@ func TestSweepPointByPoint(t *testing.T) {
 // wantLevels sweeps a family over the first column of table, whose other columns are its lowest levels.
 func wantLevels(t *testing.T, r *route, family workload.Family, table [][]float64) {
 	t.Helper()
-	problem, err := family.At(table[0][0])
-	must(t, err)
+	problem := family.At(table[0][0])
 	var operators [][]float64
 	for _, columns := range family.Operators {
 		operators = append(operators, dense.Build[float64](problem.N, columns))
