@@ -106,6 +106,10 @@ typedef struct cueig_dim3 {
   X(SOLVER, int, cusolverDnXsyevd, (void *, void *, int, int, int64_t, int, void *, int64_t, int, void *, int, void *, size_t, void *, size_t, int *)) \
   X(SOLVER, int, cusolverDnXsyevBatched_bufferSize, (void *, void *, int, int, int64_t, int, const void *, int64_t, int, const void *, int, size_t *, size_t *, int64_t)) \
   X(SOLVER, int, cusolverDnXsyevBatched, (void *, void *, int, int, int64_t, int, void *, int64_t, int, void *, int, void *, size_t, void *, size_t, int *, int64_t)) \
+  X(SOLVER, int, cusolverDnCreateSyevjInfo, (void **))                                             \
+  X(SOLVER, int, cusolverDnDestroySyevjInfo, (void *))                                             \
+  X(SOLVER, int, cusolverDnZheevjBatched_bufferSize, (void *, int, int, int, const void *, int, const double *, int *, void *, int)) \
+  X(SOLVER, int, cusolverDnZheevjBatched, (void *, int, int, int, void *, int, double *, void *, int, int *, void *, int)) \
   X(SOLVER, int, cusolverDnXsyevdx_bufferSize, (void *, void *, int, int, int, int64_t, int, const void *, int64_t, void *, void *, int64_t, int64_t, int64_t *, int, const void *, int, size_t *, size_t *)) \
   X(SOLVER, int, cusolverDnXsyevdx, (void *, void *, int, int, int, int64_t, int, void *, int64_t, void *, void *, int64_t, int64_t, int64_t *, int, void *, int, void *, size_t, void *, size_t, int *))
 // clang-format on

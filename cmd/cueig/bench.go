@@ -80,6 +80,7 @@ func newBenchCommand() *cobra.Command {
 
 	cmd.AddCommand(newBenchAddCommand(b.benchFlags))
 	cmd.AddCommand(newBenchPulseCommand(b.benchFlags))
+	cmd.AddCommand(newBenchBatchCommand(b.benchFlags))
 	return cmd
 }
 
@@ -104,7 +105,7 @@ func (b *eigenBench) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	methods, err := b.methods()
+	methods, err := benchMethods(b.algorithms, b.Host)
 	if err != nil {
 		return err
 	}
@@ -141,16 +142,16 @@ func (b *eigenBench) cases() (cases []bench.EigenCase, err error) {
 	return cases, nil
 }
 
-func (b *eigenBench) methods() (methods []cueig.Algorithm, err error) {
-	if len(b.algorithms) == 0 {
+func benchMethods(names []string, host bool) (methods []cueig.Algorithm, err error) {
+	if len(names) == 0 {
 		return nil, usagef("--algorithm is empty")
 	}
-	for _, name := range b.algorithms {
+	for _, name := range names {
 		i := slices.IndexFunc(algorithms, func(a cueig.Algorithm) bool { return a.String() == name })
 		if i < 0 {
 			return nil, usagef("--algorithm %q is none of %v", name, algorithms)
 		}
-		if onCPU := algorithms[i] == cueig.Builtin || algorithms[i] == cueig.LAPACK; onCPU && !b.Host {
+		if onCPU := algorithms[i] == cueig.Builtin || algorithms[i] == cueig.LAPACK; onCPU && !host {
 			return nil, usagef("--algorithm %s runs on the CPU, and so needs --host", name)
 		}
 		methods = append(methods, algorithms[i])

@@ -31,6 +31,9 @@ func TestBenchUsage(t *testing.T) {
 		"--algorithm lapack":             "--host",
 		"--workload heisenberg --n 1000": "Heisenberg",
 		"--runs 0":                       "--runs",
+		"batch --n 0":                    "no batch",
+		"batch --count 0":                "no batch",
+		"batch --algorithm builtin":      "--host",
 		"add --type half":                "--type",
 		"add --megabytes 2000000":        "--megabytes",
 	} {
@@ -44,7 +47,7 @@ func TestBenchWithoutGPU(t *testing.T) {
 	if findGPU() == nil {
 		t.Skip("there is a GPU")
 	}
-	for _, args := range []string{"", "add"} {
+	for _, args := range []string{"", "batch", "add"} {
 		if status, _, stderr := runBench(t, args); status != exitFailure || !strings.Contains(stderr, "need a GPU") {
 			t.Errorf("%q: status %d, %q", args, status, stderr)
 		}
@@ -54,11 +57,14 @@ func TestBenchWithoutGPU(t *testing.T) {
 func TestBenchTables(t *testing.T) {
 	skipBenchWithoutGPU(t)
 	for args, want := range map[string]struct{ rows, cells int }{
-		"--n 8,9 --type float32,complex128":             {4, 11},
-		"--n 8 --algorithm auto,cusolver --values-only": {2, 9},
-		"--n 8 --no-check --lowest 2":                   {1, 8},
-		"--n 16 --workload heisenberg --no-peer --host": {1, 9},
-		"add --megabytes 1":                             {1, 6},
+		"--n 8,9 --type float32,complex128":                                                 {4, 11},
+		"--n 8 --algorithm auto,cusolver --values-only":                                     {2, 9},
+		"--n 8 --no-check --lowest 2":                                                       {1, 8},
+		"--n 16 --workload heisenberg --no-peer --host":                                     {1, 9},
+		"batch --n 3,6 --count 5 --type float32,complex128":                                 {4, 10},
+		"batch --n 5 --count 9 --host --no-peer --algorithm builtin,fused --memory-limit 1": {2, 7},
+		"batch --n 65 --count 2 --values-only":                                              {1, 8},
+		"add --megabytes 1":                                                                 {1, 6},
 	} {
 		status, lines, stderr := runBench(t, args+" --runs 1")
 		if status != 0 || len(lines) != 2+want.rows || len(strings.Fields(lines[2])) != want.cells {

@@ -22,3 +22,7 @@ func product[W float64 | complex128](*device, bool, int, int, int, []W, []W, []W
 }
 
 func eigen[T cueig.Scalar](*device, []T, int, Job, More) (*Solution[T], error) { return nil, errNoCgo }
+
+func eigenBatch[T cueig.Scalar](*device, []T, int, BatchJob, More) (*Solution[T], error) {
+	return nil, errNoCgo
+}

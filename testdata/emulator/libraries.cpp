@@ -182,6 +182,24 @@ EXPORT int cusolverDnXsyevBatched(void *handle, void *params, int job, int fill,
   return code;
 }
 
+EXPORT int cusolverDnCreateSyevjInfo(void **settings) { return create(settings); }
+EXPORT int cusolverDnDestroySyevjInfo(void *settings) { return destroy(settings); }
+
+EXPORT int cusolverDnZheevjBatched_bufferSize(void *, int, int, int n, const void *, int,
+                                              const double *, int *elements, void *, int count) {
+  *elements = (2 * n * n + 1024) * count;
+  return 0;
+}
+
+EXPORT int cusolverDnZheevjBatched(void *handle, int job, int fill, int n, char *a, int lda,
+                                   char *w, char *work, int elements, int *info, void *,
+                                   int count) {
+  char host_work[64];
+  return cusolverDnXsyevBatched(handle, nullptr, job, fill, n, NV_CUDA_C_64F, a, lda, NV_CUDA_R_64F,
+                                w, NV_CUDA_C_64F, work, elements * bytes_of(NV_CUDA_C_64F),
+                                host_work, sizeof host_work, info, count);
+}
+
 EXPORT int cusolverDnXsyevdx_bufferSize(void *handle, void *params, int job, int, int fill,
                                         int64_t n, int type, const void *a, int64_t lda, void *,
                                         void *, int64_t, int64_t, int64_t *, int value_type,
