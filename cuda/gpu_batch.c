@@ -50,6 +50,10 @@ static int64_t column_bytes(const pipeline *p) { return p->problem->n * p->probl
 
 // ---- Cutting the batch ----
 
+static int64_t scratch_bytes(const pipeline *p, int64_t count) {
+  return cueig_piece_scratch_bytes(p->gpu, p->problem, p->algorithm, count);
+}
+
 static int64_t lay_out(pipeline *p, int64_t count, void *base) {
   const cueig_batch *batch = p->batch;
   const int64_t n = p->problem->n, k = selected(p);
@@ -64,8 +68,9 @@ static int64_t lay_out(pipeline *p, int64_t count, void *base) {
     p->fed = cueig_take(&arena, count * n, column_bytes(p));
     p->feed_scratch = cueig_take(&arena, count, batch->feed->scratch_bytes);
   }
-  p->scratch =
-      cueig_take(&arena, cueig_piece_scratch_bytes(p->gpu, p->problem, p->algorithm, count), 1);
+  // cuSOLVER does not promise that a shorter last piece needs less.
+  const int64_t last = (batch->count - 1) % count + 1;
+  p->scratch = cueig_take(&arena, cueig_max(scratch_bytes(p, count), scratch_bytes(p, last)), 1);
   return arena.used;
 }
 

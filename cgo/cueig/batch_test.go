@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"math"
 	"math/cmplx"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -134,6 +136,28 @@ func hardBatch[T cueig.Scalar](t *testing.T, r *route) {
 			problemOf[T](denseBlocks(field, []int{1, n - 9, 8}).Permuted(1), "permuted blocks"),
 		}.solve(t, r, storage{}, whole(n))
 	}
+}
+
+// These are the matrices on which tridiagonal solvers have failed, so they try the limit on the
+// fused kernels' iteration.
+func TestBatchOfSTCollection(t *testing.T) {
+	skipIfShort(t)
+	dir := os.Getenv("CUEIG_TEST_DATA")
+	if dir == "" {
+		t.Skip("CUEIG_TEST_DATA is not set")
+	}
+	specimens, err := testmat.ReadSTCollection(filepath.Join(dir, "stcollection"))
+	must(t, err)
+	onRoutes(t, []*route{fused}, func(t *testing.T, r *route) {
+		for _, s := range specimens {
+			if m := s.Matrix(); m.N <= 128 {
+				members[complex128]{
+					problemOf[complex128](m, "%s", s.Name),
+					problemOf[complex128](m.Similar(testmat.Complex, 1), "%s, under a similarity", s.Name),
+				}.solve(t, r, storage{}, whole(m.N))
+			}
+		}
+	})
 }
 
 func TestBatchSubsetsAndLayouts(t *testing.T) {

@@ -1,0 +1,114 @@
+#!/usr/bin/env python3
+"""Times CuPy's eigh on a batch, host to host, beside `cueig bench batch --host` on the same one.
+
+Both are warmed up, reuse their result's storage and have every member checked. Times are medians.
+It needs NumPy, CuPy and the cueig tool.
+"""
+
+import argparse
+import json
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from typing import Any
+
+import numpy as np
+from bench_cupy import RATIO_LIMIT, Array, find_tool, mix, positive
+
+
+def random_batch(n: int, count: int, dtype: str) -> Array:
+    """Returns the matrices of testmat.Random with the seeds 1 to count."""
+    keys = mix(np.arange(1, count + 1, dtype=np.uint64))[:, None]
+    rows, columns = np.tril_indices(n)
+    places = rows.astype(np.uint64) << np.uint64(32) | columns.astype(np.uint64) << np.uint64(1)
+
+    def part(which: int) -> Array:
+        return (mix(keys + (places | np.uint64(which))).view(np.int64) >> 11) * 2.0**-52
+
+    a: Array = np.empty((count, n, n), dtype)
+    lower = part(0) + 1j * (part(1) * (rows != columns)) if np.iscomplexobj(a) else part(0)
+    a[:, columns, rows] = lower.conj()
+    a[:, rows, columns] = lower
+    return a
+
+
+def time_cupy(a: Array, runs: int) -> tuple[float, Array, Array]:
+    """Returns the median seconds after a warm-up, and the values and vectors."""
+    import cupy  # type: ignore[import-not-found,import-untyped,unused-ignore]
+
+    values, vectors = np.empty(a.shape[:2], a.real.dtype), np.empty_like(a)
+    seconds: list[float] = []
+    for _ in range(1 + runs):
+        start = time.perf_counter()
+        w, v = cupy.linalg.eigh(cupy.asarray(a))
+        cupy.ascontiguousarray(w).get(out=values)
+        cupy.ascontiguousarray(v).get(out=vectors)
+        seconds.append(time.perf_counter() - start)
+    return statistics.median(seconds[1:]), values, vectors
+
+
+def worst_ratios(a: Array, values: Array, vectors: Array) -> tuple[float, float]:
+    """Returns LAPACK's residual and orthogonality ratios, each for the worst member."""
+
+    def norms(x: Array) -> Array:
+        sums: Array = np.abs(x).sum(axis=1).max(axis=1)
+        return sums
+
+    n = a.shape[1]
+    v = vectors.astype(np.result_type(a, np.float64), copy=False)
+    unit = n * float(np.finfo(a.dtype).eps)
+    residual = norms(a @ v - v * values[:, None, :]) / norms(a)
+    orthogonality = norms(v.conj().transpose(0, 2, 1) @ v - np.eye(n))
+    return float(residual.max()) / unit, float(orthogonality.max()) / unit
+
+
+def run_cueig(args: argparse.Namespace) -> dict[str, Any]:
+    """Returns the one row of `cueig bench batch`, which fails unless its result is accurate."""
+    flags = [f"--{name}={getattr(args, name)}" for name in ("n", "count", "type", "runs")]
+    command = [args.cueig, "bench", "batch", "--host", "--json", "--no-peer", *flags]
+    done = subprocess.run(command, stdout=subprocess.PIPE, check=False)
+    if done.returncode != 0:
+        sys.exit(done.returncode)  # the tool has said why
+    row: dict[str, Any] = json.loads(done.stdout)
+    return row
+
+
+def main() -> None:
+    """Prints both times and their ratio."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--n", type=positive, default=27, help="the order (%(default)s)")
+    parser.add_argument("--count", type=positive, default=16384, help="members (%(default)s)")
+    types = ("float32", "float64", "complex64", "complex128")
+    parser.add_argument("--type", choices=types, default="complex128")
+    parser.add_argument("--runs", type=positive, default=7, help="timed runs (%(default)s)")
+    parser.add_argument("--cueig", default=find_tool(), help="the tool's path")
+    args = parser.parse_args()
+    if not args.cueig or not shutil.which(args.cueig):
+        parser.error("the cueig tool was not found: run make, or give its path with --cueig")
+
+    def show(name: str, seconds: float, residual: float, orthogonality: float) -> None:
+        errors = f"residual {residual:.2g}, orthogonality {orthogonality:.2g}"
+        print(f"{name:5} {1e3 * seconds:10.1f} ms   {errors}", flush=True)
+
+    row = run_cueig(args)
+    ours, errors = row["ours"]["seconds"], row["ours"]["errors"]
+    case = f"{args.count} of {args.type}, n = {args.n}"
+    print(f"{row['card']}, {case}, host to host, median of {args.runs}")
+    show("cueig", ours, errors["residual"], errors["orthogonality"])
+
+    a = random_batch(args.n, args.count, args.type)
+    theirs, values, vectors = time_cupy(a, args.runs)
+    residual, orthogonality = worst_ratios(a, values, vectors)
+    show("CuPy", theirs, residual, orthogonality)
+    if not (residual < RATIO_LIMIT and orthogonality < RATIO_LIMIT):
+        sys.exit(f"CuPy's error ratios should be under {RATIO_LIMIT}")
+    ends, tolerance = values.flat[[0, -1]], 1000 * float(np.finfo(a.dtype).eps)
+    if not np.allclose(ends, row["ends"], rtol=0, atol=tolerance * np.abs(values).max()):
+        sys.exit(f"the batches differ: cueig's values end in {row['ends']}, CuPy's in {ends}")
+    print(f"CuPy's time over cueig's: {theirs / ours:.2f}")
+
+
+if __name__ == "__main__":
+    main()
