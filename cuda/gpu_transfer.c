@@ -39,7 +39,11 @@ static bus *bus_of(int device) {
 
 // Makes whatever is still missing, so that a failure here can be retried.
 static void equip(cueig_gpu *gpu, bus *b) {
-  if (!b->pinned) CUEIG_CUDA(gpu, cudaHostAlloc, &b->pinned, (size_t)2 * LANES * SLOT_BYTES, 0);
+  const int64_t bytes = (int64_t)2 * LANES * SLOT_BYTES;
+  if (!b->pinned) CUEIG_CUDA(gpu, cudaHostAlloc, &b->pinned, (size_t)bytes, 0);
+  if (gpu->status == CUEIG_ERROR_OUT_OF_MEMORY) {
+    cueig_describe_shortage(gpu->error, "for pinned memory on the host", bytes, 0);
+  }
   for (lane *l = b->lanes; l < b->lanes + LANES; l++) {
     if (!l->stream)
       CUEIG_CUDA(gpu, cudaStreamCreateWithFlags, &l->stream, NV_cudaStreamNonBlocking);
