@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,7 +50,8 @@ func TestBlocksInEveryType(t *testing.T) {
 				ulps = 30 * float64(n)
 			}
 			expectValues(t, r.Values, ulps*ulp*float64(n/2), want...)
-			if r.Type != name || !(r.Seconds > 0) {
+			// On Windows, Go's clock may not tick during so short a solve.
+			if r.Type != name || !(r.Seconds > 0 || r.Seconds == 0 && runtime.GOOS == "windows") {
 				t.Errorf("%s: solved in %s, in %g s", name, r.Type, r.Seconds)
 			}
 		}
