@@ -9,6 +9,8 @@ NVCC    ?= $(or $(wildcard $(PINNED)/bin/nvcc),$(shell command -v nvcc))
 GO      ?= go
 CFLAGS  ?= -O2
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wno-missing-field-initializers
+TARGET  := $(shell $(CC) -dumpmachine)
+SYSTEM  := $(if $(findstring mingw,$(TARGET)),windows,linux)
 
 SOURCES := $(wildcard cuda/*.c)
 OBJECTS := $(SOURCES:cuda/%.c=$(BUILD)/obj/%.o)
@@ -17,7 +19,7 @@ KERNELS := $(basename $(notdir $(wildcard cuda/kernels/*.cu)))
 IMAGE_ROOT := $(if $(NVCC),$(BUILD),cuda)
 HASH_FILE  := cgo/cueig/archive_hash.go
 
-.PHONY: all library tool kernels toolkit test pack help clean
+.PHONY: all library tool kernels toolkit test pack pack-ptx help clean
 .DELETE_ON_ERROR:
 
 all: library tool ## Build the library and the tool (the default)
@@ -34,6 +36,11 @@ test: ## Run the tests
 PACKED ?= ./cgo/... ./internal/bare
 pack: ## Pack the tool, tests and benchmarks, for a GPU host that has no Go
 	rm -rf $(BUILD)/pack && GO="$(GO)" scripts/pack $(BUILD)/pack $(PACKED)
+
+pack-ptx: toolkit ## The same with images that hold only PTX, as a card newer than the toolkit would use
+	scripts/conda-install $(TOOLS)/cuobjdump-12.8 cuda-version=12.8 cuda-cuobjdump
+	rm -rf $(BUILD)/pack-ptx && PATH="$(PINNED)/bin:$(TOOLS)/cuobjdump-12.8/bin:$$PATH" GO="$(GO)" \
+	  scripts/pack-ptx $(BUILD)/pack-ptx $(PACKED)
 
 toolkit: ## Install the pinned nvcc 12.8, with micromamba, mamba or conda
 	scripts/conda-install $(PINNED) cuda-version=12.8 cuda-nvcc-tools cuda-nvcc-impl \
@@ -71,11 +78,12 @@ $(HASH_FILE): $(BUILD)/libcueig.a
 	  "$$(sha256sum <$< | cut -d' ' -f1)" >$@
 
 help: ## List the targets
-	@awk -F':.*## ' '/^[a-z-]+:.*## /{printf "  %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+	@awk -F':.*## ' '/^[a-z-]+:.*## /{printf "  %-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 clean: ## Remove what make built
 	rm -rf $(BUILD) $(HASH_FILE)
 
-include scripts/checks.mk testdata/emulator/emulator.mk
+include packaging/install.mk api/api.mk scripts/checks.mk scripts/delivery.mk scripts/sanitizers.mk
+include testdata/emulator/emulator.mk testdata/faults/faults.mk
 
 -include $(wildcard $(BUILD)/obj/*.d $(BUILD)/images/*.d)

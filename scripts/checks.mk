@@ -4,14 +4,13 @@ LINTERS := $(TOOLS)/linters
 # Layout and findings vary between versions. These files are kept clean for version 14.
 CLANG_FORMAT ?= clang-format
 CLANG_TIDY   ?= clang-tidy
-MINGW_CC     ?= x86_64-w64-mingw32-gcc
 
-C_FILES := $(wildcard cuda/*.[ch] cuda/kernels/*.cu* $(foreach folder,testdata testdata/* examples examples/*,\
+C_FILES := $(wildcard cuda/*.[ch] cuda/kernels/*.cu* $(foreach folder,packaging testdata testdata/* examples/*,\
   $(folder)/*.[ch] $(folder)/*.cpp))
 PYTHON_FILES := $(wildcard scripts/*.py)
 SHELL_FILES  := $(shell grep -lsE '^.!.*[/ ](ba)?sh$$' .ci/* scripts/*)
 
-.PHONY: lint lint-go lint-c lint-scripts linters check-abi check-images check-windows
+.PHONY: lint lint-go lint-c lint-scripts linters check-abi check-images
 
 lint: lint-go lint-c lint-scripts ## Run every formatter's check and every linter
 
@@ -49,9 +48,5 @@ check-abi: toolkit ## Hold cuda/nvidia.h against the headers of CUDA 12.8 and 13
 
 check-images: $(KERNELS:%=$(BUILD)/images/%.fatbin) ## Check that nvcc makes the committed images, byte for byte
 	for image in $(^F); do cmp $(BUILD)/images/$$image cuda/images/$$image || exit; done
-
-check-windows: ## Compile and link for Windows, with MinGW
-	GOOS=windows GOARCH=amd64 CGO_ENABLED=1 CC=$(MINGW_CC) $(GO) build -o $(BUILD)/windows/ ./...
-	$(MINGW_CC) -std=gnu11 $(WARNINGS) -Werror -fsyntax-only $(SOURCES)
 
 -include $(wildcard $(BUILD)/lint/*.d)

@@ -1,0 +1,18 @@
+# Tests of the ways in which cueig reaches its users. None needs a GPU.
+
+MINGW_CC ?= x86_64-w64-mingw32-gcc
+WINDOWS  := $(BUILD)/windows
+
+.PHONY: test-go-get test-dist dist-windows test-windows
+
+test-go-get: ## Test go get and go install: from a git URL, from a module zip, and vendored
+	scripts/test-go-get
+
+test-dist: dist ## Build and run the C and C++ examples against what dist packs
+	scripts/test-dist $(BUILD)/$(DIST).tar.gz
+
+dist-windows: ## Cross-build dist for Windows, with MinGW and the committed images
+	$(MAKE) dist BUILD=$(WINDOWS) NVCC= CC=$(MINGW_CC) AR=$(MINGW_CC)-ar CFLAGS='$(CFLAGS) -Werror'
+
+test-windows: dist-windows ## Cross-build for Windows, and run the short tests and the examples under Wine
+	MINGW_CC=$(MINGW_CC) scripts/test-windows $(WINDOWS)/cueig-$(VERSION)-windows-x86_64.tar.gz

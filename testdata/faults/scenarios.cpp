@@ -1,0 +1,175 @@
+// Between them, the scenarios make every public call that can fail, by every route. Each is as
+// small as its route allows, since it runs once for every fault.
+#include <algorithm>
+#include <complex>
+#include <memory>
+#include <random>
+
+#include "trial.h"
+
+namespace faults {
+namespace {
+
+using Complex = std::complex<double>;
+
+template <class T>
+using Owned = std::unique_ptr<T, void (*)(T *)>;
+
+cueig_options on(cueig_backend backend) { return {sizeof(cueig_options), backend}; }
+
+cueig_options by(cueig_algorithm algorithm, int64_t memory_limit = 0) {
+  cueig_options options = {sizeof options};
+  options.algorithm = algorithm;
+  options.triangle = CUEIG_TRIANGLE_LOWER;
+  options.memory_limit = memory_limit;
+  options.progress = progress;
+  return options;
+}
+
+std::vector<double> random_numbers(size_t count) {
+  std::mt19937 engine(count);
+  std::vector<double> numbers(count);
+  for (double &x : numbers) x = engine() / 0x1p31 - 1;
+  return numbers;
+}
+
+Owned<cueig_solver> make_solver(cueig_backend backend) {
+  const cueig_options options = on(backend);
+  cueig_solver *solver = nullptr;
+  step(cueig_solver_create, &solver, &options);
+  return {solver, cueig_solver_destroy};
+}
+
+Owned<cueig_buffer> upload(cueig_backend backend, const std::vector<double> &data) {
+  const cueig_options options = on(backend);
+  cueig_buffer *created = nullptr;
+  step(cueig_buffer_create, &created, CUEIG_FLOAT64, data.size(), &options);
+  Owned<cueig_buffer> buffer{created, cueig_buffer_destroy};
+  step(cueig_buffer_upload, created, data.data(), data.size());
+  return buffer;
+}
+
+void note_buffer(const Owned<cueig_buffer> &buffer, size_t length) {
+  std::vector<double> data(length);
+  step(cueig_buffer_download, buffer.get(), data.data(), length);
+  note(data);
+}
+
+void solve_and_fetch(cueig_solver *solver, const std::vector<double> &a, int n,
+                     const cueig_options &options) {
+  std::vector<double> values(n), vectors(n * n);
+  int64_t count = 0;
+  step(cueig_solve, solver, CUEIG_FLOAT64, a.data(), n, &options, &count, nullptr);
+  step(cueig_fetch, solver, values.data(), vectors.data());
+  note(values);
+  note(vectors);
+}
+
+void dense(cueig_backend backend, cueig_algorithm algorithm, int n) {
+  solve_and_fetch(make_solver(backend).get(), random_numbers(n * n), n, by(algorithm));
+}
+
+// The second matrix needs a larger workspace. It has a stride, a large block and a small one.
+void growth_and_blocks(cueig_backend backend, cueig_algorithm algorithm) {
+  constexpr int n = 36, stride = 40, small = 2;
+  std::vector<double> a = random_numbers(n * stride);
+  for (int j = 0; j < small; j++) std::fill_n(&a[small + j * stride], n - small, 0);
+  cueig_options options = by(algorithm);
+  const Owned<cueig_solver> solver = make_solver(backend);
+  solve_and_fetch(solver.get(), random_numbers(4), 2, options);
+  options.stride = stride;
+  solve_and_fetch(solver.get(), a, n, options);
+}
+
+void temporary_solver() {
+  const std::vector<std::complex<float>> a = {1, {0, 1}, 0, 2};
+  const cueig_options options = by(CUEIG_ALGORITHM_CUSOLVER);
+  std::vector<double> values(2);
+  step(cueig_eigen, nullptr, CUEIG_COMPLEX64, a.data(), 2, &options, values.data(), nullptr,
+       nullptr, nullptr);
+  note(values);
+}
+
+void batch(cueig_backend backend, int n, int count, const cueig_options &options) {
+  const std::vector<double> a = random_numbers(count * n * n);
+  std::vector<double> values(count * n), vectors(a.size());
+  step(cueig_eigen_batch, make_solver(backend).get(), CUEIG_FLOAT64, a.data(), n, count, &options,
+       values.data(), vectors.data(), nullptr);
+  note(values);
+  note(vectors);
+}
+
+void buffers(cueig_backend backend, int count) {
+  constexpr int n = 3;
+  const std::vector<double> a = random_numbers(count * n * n);
+  const auto x = upload(backend, a), sum = upload(backend, a);
+  const auto values = upload(backend, std::vector<double>(count * n));
+  const cueig_options options = by(CUEIG_ALGORITHM_AUTO);
+  step(cueig_buffer_add, sum.get(), x.get(), x.get());
+  step(cueig_eigen_buffer, make_solver(backend).get(), values.get(), x.get(), sum.get(), n,
+       &options, nullptr);
+  note_buffer(values, count * n);
+  note_buffer(x, a.size());
+}
+
+// Just long enough to go through the pinned lanes.
+void large_transfers() {
+  const std::vector<double> data((2 << 20) / sizeof(double) + 1, 0.5);
+  note_buffer(upload(CUEIG_BACKEND_GPU, data), data.size());
+}
+
+void addition_in_pieces() {
+  const std::vector<double> a = random_numbers(50);
+  std::vector<double> sum(a.size());
+  cueig_options options = on(CUEIG_BACKEND_GPU);
+  options.memory_limit = 512;
+  step(cueig_vector_add, CUEIG_FLOAT64, sum.data(), a.data(), a.data(), a.size(), &options);
+  note(sum);
+}
+
+void hamiltonian(cueig_backend backend, int n) {
+  constexpr int operators = 2, rows = 3;
+  const std::vector<double> data = random_numbers(4 * n * n), c = random_numbers(operators * rows);
+  const void *const matrices[operators] = {&data[0], &data[2 * n * n]};
+  cueig_options options = on(backend);
+  options.triangle = CUEIG_TRIANGLE_LOWER;
+  cueig_hamiltonian *h = nullptr;
+  step(cueig_hamiltonian_create, &h, CUEIG_COMPLEX128, matrices, operators, n, &options);
+  const Owned<cueig_hamiltonian> owner{h, cueig_hamiltonian_destroy};
+
+  options = on(backend);
+  options.progress = progress;
+  std::vector<double> values(rows * n);
+  std::vector<Complex> u(n * n), gradient(c.size());
+  step(cueig_hamiltonian_sweep, h, c.data(), rows, &options, values.data(), nullptr, nullptr);
+  step(cueig_hamiltonian_propagator, h, c.data(), 1, rows, 0.1, &options, u.data());
+  step(cueig_hamiltonian_gradient, h, c.data(), 1, rows, 0.2, u.data(), &options, nullptr,
+       gradient.data());
+  note(values);
+  note(u);
+  note(gradient);
+}
+
+constexpr cueig_backend CPU = CUEIG_BACKEND_CPU, GPU = CUEIG_BACKEND_GPU;
+
+}  // namespace
+
+const std::vector<Scenario> scenarios = {
+    {"builtin", [] { growth_and_blocks(CPU, CUEIG_ALGORITHM_BUILTIN); }},
+    {"lapack", [] { dense(CPU, CUEIG_ALGORITHM_LAPACK, 20); }},
+    {"cusolver", [] { growth_and_blocks(GPU, CUEIG_ALGORITHM_CUSOLVER); }},
+    {"temporary-solver", temporary_solver},
+    {"batch-cpu", [] { batch(CPU, 16, 40, by(CUEIG_ALGORITHM_BUILTIN)); }},
+    {"batch-fused", [] { batch(GPU, 9, 2, by(CUEIG_ALGORITHM_FUSED)); }},
+    {"batch-in-pieces", [] { batch(GPU, 3, 40, by(CUEIG_ALGORITHM_FUSED, 6000)); }},
+    {"batch-cusolver", [] { batch(GPU, 3, 2, by(CUEIG_ALGORITHM_CUSOLVER)); }},
+    {"buffers-cpu", [] { buffers(CPU, 2); }},
+    {"buffer-of-one", [] { buffers(GPU, 1); }},
+    {"buffer-of-two", [] { buffers(GPU, 2); }},
+    {"hamiltonian-cpu", [] { hamiltonian(CPU, 3); }},
+    {"hamiltonian", [] { hamiltonian(GPU, 3); }},
+    {"large-transfers", large_transfers},
+    {"addition", addition_in_pieces},
+};
+
+}  // namespace faults
