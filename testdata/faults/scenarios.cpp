@@ -158,6 +158,7 @@ const std::vector<Scenario> scenarios = {
     {"builtin", [] { growth_and_blocks(CPU, CUEIG_ALGORITHM_BUILTIN); }},
     {"lapack", [] { dense(CPU, CUEIG_ALGORITHM_LAPACK, 20); }},
     {"cusolver", [] { growth_and_blocks(GPU, CUEIG_ALGORITHM_CUSOLVER); }},
+    {"two-stage", [] { dense(GPU, CUEIG_ALGORITHM_TWO_STAGE, 70); }},
     {"temporary-solver", temporary_solver},
     {"batch-cpu", [] { batch(CPU, 16, 40, by(CUEIG_ALGORITHM_BUILTIN)); }},
     {"batch-fused", [] { batch(GPU, 9, 2, by(CUEIG_ALGORITHM_FUSED)); }},
