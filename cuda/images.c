@@ -8,14 +8,19 @@
 #endif
 
 // clang-format off
-#define EMBED(name)                                                                  \
-  __asm__(READ_ONLY_SECTION                                                          \
-          ".balign 16\n"                                                             \
-          "cueig_code_" #name ":\n"                                                  \
-          ".incbin \"images/" #name ".fatbin\"\n"                                    \
-          ".text\n");                                                                \
-  extern const unsigned char cueig_code_##name[];                                    \
-  cueig_image cueig_image_##name = {cueig_code_##name, 0};
+#define EMBED(name)                                 \
+  __asm__(READ_ONLY_SECTION                         \
+          ".balign 16\n"                            \
+          "cueig_code_" #name ":\n"                 \
+          ".incbin \"images/" #name ".fatbin\"\n"   \
+          ".text\n");
 // clang-format on
 
+#define DEFINE(name)                              \
+  extern const unsigned char cueig_code_##name[]; \
+  cueig_image cueig_image_##name = {cueig_code_##name, 0};
+
+// The compiler cannot see these changes of section, so they must all come before its first
+// variable.
 CUEIG_IMAGES(EMBED)
+CUEIG_IMAGES(DEFINE)
