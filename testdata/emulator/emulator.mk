@@ -1,6 +1,6 @@
 # The emulator, a test double that runs the GPU back end on the CPU: see emulator.h.
 
-EMULATOR := $(abspath $(BUILD))/emulator
+EMULATOR := $(BUILD)/emulator
 EMULATOR_OBJECTS := $(addprefix $(EMULATOR)/obj/,scheduler.o runtime.o libraries.o $(KERNELS:=.cu.o))
 EMULATOR_CXX := $(CXX) -std=gnu++17 -O2 -g1 -march=native -fPIC -fvisibility=hidden \
   -fno-strict-aliasing -Wall -Wextra -Wno-missing-field-initializers -MMD -MP
@@ -8,7 +8,8 @@ EMULATOR_CHECKS ?= -fsanitize=alignment,bounds,signed-integer-overflow -fno-sani
 # -fno-weak keeps each file's templates and inline functions to itself, as in separate images.
 EMULATOR_NVCC := $(EMULATOR_CXX) $(EMULATOR_CHECKS) -fno-weak -Wno-unknown-pragmas \
   -Wno-sign-compare -Wno-maybe-uninitialized -include testdata/emulator/device.h -x c++
-EMULATED := LD_LIBRARY_PATH=$(EMULATOR) CUEIG_CUDA_PATH=$(EMULATOR) CUEIG_REQUIRE_GPU=1
+EMULATED := LD_LIBRARY_PATH="$(abspath $(EMULATOR))" CUEIG_CUDA_PATH="$(abspath $(EMULATOR))" \
+  CUEIG_REQUIRE_GPU=1
 TESTS ?= .
 
 .PHONY: emulator test-emulated check-hamiltonian
@@ -36,5 +37,7 @@ $(EMULATOR)/obj/%.o: testdata/emulator/%.cpp
 $(EMULATOR)/obj/%.cu.o: cuda/kernels/%.cu
 	@mkdir -p $(@D)
 	$(EMULATOR_NVCC) -c $< -o $@
+
+$(EMULATOR_OBJECTS): testdata/emulator/emulator.mk
 
 -include $(wildcard $(EMULATOR)/obj/*.d)
