@@ -13,12 +13,15 @@ $(FAULTS)/faults: $(FAULT_OBJECTS)
 	$(CXX) $(SANITIZERS) -pthread -Wl,--wrap=malloc,--wrap=calloc,--wrap=free,--wrap=pthread_create \
 	  $^ -ldl -o $@
 
+# Unoptimised, as for a debugger, which no other test builds.
 $(FAULTS)/%.o: cuda/%.c
 	@mkdir -p $(@D)
-	$(CC) -std=gnu11 -Og -g1 $(SANITIZERS) -Icuda -MMD -MP -c $< -o $@
+	$(CC) -std=gnu11 -O0 -g1 $(SANITIZERS) -Icuda -MMD -MP -c $< -o $@
 
 $(FAULTS)/%.o: testdata/faults/%.cpp
 	@mkdir -p $(@D)
 	$(CXX) -std=c++17 -g1 -Wall -Wextra -Werror -Wno-missing-field-initializers -MMD -MP -c $< -o $@
+
+$(FAULTS)/images.o: $(KERNELS:%=cuda/images/%.fatbin)
 
 -include $(wildcard $(FAULTS)/*.d)
