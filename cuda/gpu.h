@@ -165,6 +165,14 @@ static inline cueig_view cueig_every(cueig_view view, int64_t step) {
   return view;
 }
 
+static inline cueig_view cueig_take_view(cueig_arena *arena, const cueig_scalar *scalar,
+                                         int64_t rows, int64_t cols) {
+  return (cueig_view){cueig_take(arena, rows * cols, scalar->bytes), rows, scalar};
+}
+
+void cueig_gpu_copy_view(cueig_gpu *gpu, int64_t rows, int64_t cols, cueig_view from,
+                         cueig_view to);
+
 // c = alpha a b + beta c, where c is m x n and k is the inner dimension.
 void cueig_gemm(cueig_gpu *gpu, int64_t m, int64_t n, int64_t k, double alpha, cueig_view a,
                 cueig_view b, double beta, cueig_view c);

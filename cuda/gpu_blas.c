@@ -40,3 +40,12 @@ void cueig_gemm(cueig_gpu *gpu, int64_t m, int64_t n, int64_t k, double alpha, c
                 cueig_view b, double beta, cueig_view c) {
   cueig_gemm_batch(gpu, 1, m, n, k, alpha, a, b, beta, c);
 }
+
+void cueig_gpu_copy_view(cueig_gpu *gpu, int64_t rows, int64_t cols, cueig_view from,
+                         cueig_view to) {
+  if (rows == 0 || cols == 0) return;
+  const size_t bytes = (size_t)to.scalar->bytes;
+  CUEIG_CUDA(gpu, cudaMemcpy2DAsync, to.data, (size_t)to.ld * bytes, from.data,
+             (size_t)from.ld * bytes, (size_t)rows * bytes, (size_t)cols, NV_cudaMemcpyDefault,
+             gpu->stream);
+}

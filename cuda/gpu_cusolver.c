@@ -92,6 +92,10 @@ static void solve(cueig_gpu *gpu, const cueig_task *task) {
     cueig_gpu_download(gpu, values, c.values, n * (int64_t)sizeof *values);
   }
   free(singles);
+  // Within a cluster, cuSOLVER's values can be out of order by a rounding error.
+  for (int64_t i = 1; i < n && !gpu->status; i++) {
+    if (values[i] < values[i - 1]) values[i] = values[i - 1];
+  }
 
   if (!gpu->status && info != 0) {
     gpu->status = cueig_fail(gpu->error, CUEIG_ERROR_NO_CONVERGENCE,

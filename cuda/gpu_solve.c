@@ -235,16 +235,9 @@ static void run(solve *s) {
   if (!gpu->status && !s->problem->options.values_only) scatter_vectors(s);
 }
 
-void cueig_gpu_solve(cueig_gpu *gpu, cueig_gpu_job *job) {
-  if (gpu->status) return;
-  const cueig_scalar *scalar = job->problem->scalar;
-  const cueig_engine *engine = job->info->algorithm == CUEIG_ALGORITHM_TWO_STAGE
-                                   ? &cueig_two_stage_engine
-                                   : &cueig_cusolver_engine;
-  solve s = {
-      gpu,          job,
-      job->problem, job->spectrum,
-      engine,       cueig_scalar_with(scalar->is_complex, scalar->is_single && !engine->widens)};
+static void run_in(cueig_gpu *gpu, cueig_gpu_job *job, const cueig_engine *engine, bool is_single) {
+  solve s = {gpu,           job,    job->problem,
+             job->spectrum, engine, cueig_scalar_with(job->problem->scalar->is_complex, is_single)};
   const int64_t span_bytes = job->problem->n * (int64_t)sizeof(cueig_span);
   s.host_spans = malloc((size_t)span_bytes);
   if (s.host_spans) {
@@ -253,4 +246,19 @@ void cueig_gpu_solve(cueig_gpu *gpu, cueig_gpu_job *job) {
     gpu->status = cueig_fail_memory(gpu->error, "on the host", span_bytes, 0);
   }
   free(s.host_spans);
+}
+
+void cueig_gpu_solve(cueig_gpu *gpu, cueig_gpu_job *job) {
+  if (gpu->status) return;
+  const cueig_engine *engine = job->info->algorithm == CUEIG_ALGORITHM_TWO_STAGE
+                                   ? &cueig_two_stage_engine
+                                   : &cueig_cusolver_engine;
+  const bool is_single = job->problem->scalar->is_single && !engine->widens;
+  run_in(gpu, job, engine, is_single);
+  if (!is_single || gpu->status != CUEIG_ERROR_NO_CONVERGENCE) return;
+
+  // In single precision, cuSOLVER can fail on entries that span a wide range.
+  gpu->status = CUEIG_OK;
+  job->meter = cueig_meter_part(job->meter, 1 - CODA, 1);
+  run_in(gpu, job, engine, false);
 }

@@ -13,7 +13,15 @@
   X(batch_wrap)         \
   X(survey)             \
   X(layout)             \
-  X(small_blocks)
+  X(small_blocks)       \
+  X(band_panel)         \
+  X(band_product)       \
+  X(band_update)        \
+  X(bulge_chase)        \
+  X(undo_chase)         \
+  X(tridiagonal)        \
+  X(merge)              \
+  X(secular)
 
 typedef struct cueig_image {
   const unsigned char *code;

@@ -35,8 +35,8 @@ bool cueig_path_is_absolute(const char *path);
 int cueig_cores(void);
 
 // Runs task(context, worker) once for each worker in [0, workers), on threads of their own, and
-// waits for them. If a thread cannot start, the caller runs its task: tasks must not wait for one
-// another.
+// waits for them. The last runs on the calling thread. If a thread cannot start, the caller runs
+// its task: tasks must not wait for one another.
 void cueig_parallel(int workers, void (*task)(void *context, int worker), void *context);
 
 // The most memory that the host could give this process, in bytes, or 0 if unknown.

@@ -12,10 +12,10 @@ static const struct thresholds {
   int64_t gpu;        // before the CPU, for input in host memory
   int64_t two_stage;  // before cuSOLVER
 } table[] = {
-    [CUEIG_FLOAT32] = {16, 128, 1024},
-    [CUEIG_FLOAT64] = {16, 128, 1024},
-    [CUEIG_COMPLEX64] = {16, 96, 1024},
-    [CUEIG_COMPLEX128] = {16, 96, 1024},
+    [CUEIG_FLOAT32] = {512, 128, 33},
+    [CUEIG_FLOAT64] = {512, 128, 33},
+    [CUEIG_COMPLEX64] = {512, 96, 33},
+    [CUEIG_COMPLEX128] = {512, 96, 33},
 };
 
 // The same for batches.
@@ -117,7 +117,7 @@ static cueig_status choose_on_gpu(cueig_solver *solver, cueig_text *reason, cuei
   const bool fits = cueig_two_stage_fits(gpu, problem);
   CUEIG_TRY(cueig_gpu_leave(gpu));
   if (!fits) {
-    cueig_append(reason, "; the two-stage solver's blocks do not all fit on this card at once");
+    cueig_append(reason, "; this card cannot hold the two-stage solver's kernels at this order");
     return CUEIG_OK;
   }
   solver->info.algorithm = CUEIG_ALGORITHM_TWO_STAGE;
