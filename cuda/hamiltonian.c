@@ -9,7 +9,7 @@
 #include "batch.h"
 #include "solver.h"
 
-// Each squaring doubles the series' departure from unitarity, which is near 1e-13 at this bound on
+// Each squaring doubles the series' departure from unitarity, which reaches 2e-13 at this bound on
 // |H| dt. Past it the slices are diagonalized, and stay unitary to rounding however long they are.
 enum { SERIES_REACH = 512 };
 
