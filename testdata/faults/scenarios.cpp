@@ -4,6 +4,7 @@
 #include <complex>
 #include <memory>
 #include <random>
+#include <stdexcept>
 
 #include "trial.h"
 
@@ -59,7 +60,9 @@ void solve_and_fetch(cueig_solver *solver, const std::vector<double> &a, int n,
                      const cueig_options &options) {
   std::vector<double> values(n), vectors(n * n);
   int64_t count = 0;
-  step(cueig_solve, solver, CUEIG_FLOAT64, a.data(), n, &options, &count, nullptr);
+  cueig_info info = {sizeof info};
+  step(cueig_solve, solver, CUEIG_FLOAT64, a.data(), n, &options, &count, &info);
+  if (info.algorithm != options.algorithm) throw std::runtime_error(info.reason);
   step(cueig_fetch, solver, values.data(), vectors.data());
   note(values);
   note(vectors);
