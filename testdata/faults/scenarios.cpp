@@ -161,7 +161,7 @@ const std::vector<Scenario> scenarios = {
     {"builtin", [] { growth_and_blocks(CPU, CUEIG_ALGORITHM_BUILTIN); }},
     {"lapack", [] { dense(CPU, CUEIG_ALGORITHM_LAPACK, 20); }},
     {"cusolver", [] { growth_and_blocks(GPU, CUEIG_ALGORITHM_CUSOLVER); }},
-    {"two-stage", [] { dense(GPU, CUEIG_ALGORITHM_TWO_STAGE, 70); }},
+    {"two-stage", [] { dense(GPU, CUEIG_ALGORITHM_TWO_STAGE, 35); }},
     {"temporary-solver", temporary_solver},
     {"batch-cpu", [] { batch(CPU, 16, 40, by(CUEIG_ALGORITHM_BUILTIN)); }},
     {"batch-fused", [] { batch(GPU, 9, 2, by(CUEIG_ALGORITHM_FUSED)); }},
@@ -172,6 +172,7 @@ const std::vector<Scenario> scenarios = {
     {"buffer-of-two", [] { buffers(GPU, 2); }},
     {"hamiltonian-cpu", [] { hamiltonian(CPU, 3); }},
     {"hamiltonian", [] { hamiltonian(GPU, 3); }},
+    {"hamiltonian-stacks", [] { hamiltonian(GPU, 33); }},
     {"large-transfers", large_transfers},
     {"addition", addition_in_pieces},
 };
