@@ -1,7 +1,11 @@
 // Opening a device, entering and leaving it, and turning CUDA's failures into ours.
 #include "gpu.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+
+// What cuBLAS and cuSOLVER may take for themselves: a cuSOLVER handle took 96 MiB on an H200.
+enum { LIBRARY_BYTES = 128 << 20 };
 
 static bool spoils_context(int code) {
   return (code >= NV_cudaErrorHardwareStackError && code <= NV_cudaErrorLaunchFailure) ||
@@ -34,6 +38,14 @@ void cueig_gpu_check(cueig_gpu *gpu, const char *name, int code) {
 
 void cueig_gpu_check_library(cueig_gpu *gpu, const char *name, int code, int no_memory) {
   if (code == 0) return;
+  // On a full card these libraries may blame anything, so ask the card.
+  size_t available = 0, total = 0;
+  if (cueig_nv.cudaMemGetInfo(&available, &total) == 0 && available < LIBRARY_BYTES) {
+    char where[96];
+    (void)snprintf(where, sizeof where, "on the GPU, for %s (status %d)", name, code);
+    gpu->status = cueig_fail_memory(gpu->error, where, LIBRARY_BYTES, (int64_t)available);
+    return;
+  }
   gpu->status = code == no_memory ? CUEIG_ERROR_OUT_OF_MEMORY : CUEIG_ERROR_LIBRARY;
   cueig_describe(gpu->error, gpu->status, "%s failed on GPU %d (%s) with status %d%s", name,
                  gpu->card.ordinal, gpu->card.name, code,

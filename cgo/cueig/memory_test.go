@@ -93,7 +93,7 @@ func TestClosingABufferDuringACall(t *testing.T) {
 
 // TestCrowdedCard has another process, a copy of this one, take nearly all of the card's memory.
 func TestCrowdedCard(t *testing.T) {
-	const n, left = 4096, 128 << 20
+	const n, left = 4096, 64 << 20 // too little even for the unused solver's cuSOLVER handle
 	switch os.Getenv("CUEIG_CROWD") {
 	case "1":
 		cusolver.require(t)
@@ -112,7 +112,7 @@ func TestCrowdedCard(t *testing.T) {
 		for _, r := range gpuRoutes {
 			err := solver.Eigen(t.Context(), dst, p.a, n, r.with()...)
 			t.Logf("%s: %v", r.name, err)
-			if e := wantError(t, r.name, err, cueig.ErrOutOfMemory); e.Needed < 8*n*n || e.Free <= 0 || e.Free >= e.Needed {
+			if e := wantError(t, r.name, err, cueig.ErrOutOfMemory); e.Free <= 0 || e.Free >= e.Needed || solver == used && e.Needed < 8*n*n {
 				t.Errorf("%s: %d bytes are said to be needed, and %d free", r.name, e.Needed, e.Free)
 			}
 			wantEmpty(t, r.name, dst)
