@@ -9,8 +9,10 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"runtime"
 	"slices"
 	"strconv"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -146,9 +148,9 @@ func hamiltonianChores(t *testing.T, r *route) []chore {
 
 // A service runs chores on many goroutines.
 type service struct {
-	workers   int
-	chores    []chore
-	cancelled atomic.Int64
+	workers           int
+	chores            []chore
+	cancelled, failed atomic.Int64
 }
 
 func newService(t *testing.T, r *route, workers int) *service {
@@ -166,6 +168,7 @@ func (s *service) do(t *testing.T, c *chore, worker int) {
 	if err := c.run(ctx, worker); err != nil && errors.Is(err, ctx.Err()) {
 		s.cancelled.Add(1)
 	} else if err != nil {
+		s.failed.Add(1)
 		t.Errorf("goroutine %d, %s: %v", worker, c.name, err)
 	}
 }
@@ -187,7 +190,7 @@ func (s *service) serve(t *testing.T, calls int) {
 	}
 	var started atomic.Int64
 	concurrently(s.workers, func(worker int) {
-		for started.Add(1) <= int64(calls) && !t.Failed() {
+		for started.Add(1) <= int64(calls) && s.failed.Load() == 0 {
 			s.do(t, deck[rand.N(len(deck))], worker)
 		}
 	})
@@ -201,6 +204,21 @@ func TestMixedCalls(t *testing.T) {
 	})
 }
 
+// fillPool has every solver of the package's pool solve a at once. Otherwise the last of them would
+// make its library handles only at some later peak of load, which would look like a leak.
+func fillPool[T cueig.Scalar](t *testing.T, r *route, n int) {
+	solvers, a := max(4, runtime.GOMAXPROCS(0)), randomProblem[T](n, 1).a
+	var lent sync.WaitGroup
+	lent.Add(solvers)
+	concurrently(solvers, func(int) {
+		meet := sync.OnceFunc(func() { lent.Done(); lent.Wait() })
+		defer meet()
+		if _, err := cueig.Eigen(a, n, r.with(cueig.Progress(func(int, int) { meet() }))...); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
 // TestSoak makes CUEIG_SOAK calls on the GPU. It watches the card's free memory, so nothing else may
 // use the card meanwhile.
 func TestSoak(t *testing.T) {
@@ -209,13 +227,17 @@ func TestSoak(t *testing.T) {
 		t.Skip("CUEIG_SOAK is not a number of calls")
 	}
 	cusolver.require(t)
-	// The pool's solvers come and go with the load, and the host's allocator keeps some of what is freed.
+	// CUDA's allocator and the host's both keep some of what is freed.
 	const rounds, warmUp, hostSlack, deviceSlack = 10, 2, 32 << 20, 16 << 20
 
 	s := newService(t, cusolver, 64)
 	s.tryEverything(t)
+	for _, r := range gpuRoutes {
+		fillPool[float32](t, r, sized(40, 200))
+		fillPool[complex128](t, r, sized(40, 200))
+	}
 	mostHeld, leastFree := int64(0), int64(math.MaxInt64)
-	for round := 1; round <= rounds && !t.Failed(); round++ {
+	for round := 1; round <= rounds && s.failed.Load() == 0; round++ {
 		start := time.Now()
 		s.serve(t, calls/rounds)
 		held, free := heldOnHost(), freeOnDevice(t)
