@@ -19,7 +19,7 @@ KERNELS := $(basename $(notdir $(wildcard cuda/kernels/*.cu)))
 IMAGE_ROOT := $(if $(NVCC),$(BUILD),cuda)
 HASH_FILE  := cgo/cueig/archive_hash.go
 
-.PHONY: all library tool kernels toolkit test pack pack-ptx help clean
+.PHONY: all library tool profile kernels toolkit test pack pack-ptx help clean
 .DELETE_ON_ERROR:
 
 all: library tool ## Build the library and the tool (the default)
@@ -28,6 +28,11 @@ library: $(BUILD)/libcueig.a $(BUILD)/cueig.h ## Build libcueig.a and cueig.h, c
 
 tool: $(BUILD)/libcueig.a $(HASH_FILE) ## Build the tool, linked against libcueig.a
 	$(GO) build -tags cueig_archive -o $(BUILD)/cueig ./cmd/cueig
+
+profile: $(BUILD)/profile ## Build a program that times each step of the two-stage solver
+
+$(BUILD)/profile: tools/profile.c $(BUILD)/libcueig.a
+	$(CC) -std=gnu11 $(WARNINGS) $(CFLAGS) -Icuda $^ -ldl -lm -lpthread -o $@
 
 test: ## Run the tests
 	$(GO) test ./...

@@ -27,6 +27,11 @@ cueig_status cueig_spectrum_reset(cueig_spectrum *spectrum, int64_t n, double la
   return CUEIG_OK;
 }
 
+static double work_of(const cueig_block *block) {
+  const double size = (double)block->size;
+  return size * size * size;
+}
+
 void cueig_spectrum_partition(cueig_spectrum *spectrum) {
   // Parents come first, so one pass can replace each by the number of its block.
   int32_t *label = spectrum->parent;
@@ -41,7 +46,9 @@ void cueig_spectrum_partition(cueig_spectrum *spectrum) {
     spectrum->blocks[label[i]].size++;
   }
   spectrum->block_count = count;
+  spectrum->work = work_of(spectrum->blocks);
   for (int32_t b = 1; b < count; b++) {
+    spectrum->work += work_of(&spectrum->blocks[b]);
     spectrum->blocks[b].start = spectrum->blocks[b - 1].start + spectrum->blocks[b - 1].size;
   }
   for (int32_t i = 0; i < spectrum->n; i++) {
@@ -51,7 +58,7 @@ void cueig_spectrum_partition(cueig_spectrum *spectrum) {
 }
 
 double cueig_spectrum_share(const cueig_spectrum *spectrum, const cueig_block *block) {
-  return (double)block->size / (double)spectrum->n;
+  return work_of(block) / spectrum->work;
 }
 
 static double unscaled(const cueig_spectrum *spectrum, int64_t i) {

@@ -29,6 +29,7 @@ typedef struct cueig_spectrum {
 
   int64_t block_count;
   cueig_block *blocks;
+  double work;     // the sum of the cubes of their sizes
   int32_t *order;  // the matrix's indices, grouped by block and ascending within each
   double *values;  // of the scaled matrix, grouped by block and ascending within each
 

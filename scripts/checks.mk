@@ -5,7 +5,7 @@ LINTERS := $(TOOLS)/linters
 CLANG_FORMAT ?= clang-format
 CLANG_TIDY   ?= clang-tidy
 
-C_FILES := $(wildcard cuda/*.[ch] cuda/kernels/*.cu* $(foreach folder,packaging testdata testdata/* examples/*,\
+C_FILES := $(wildcard cuda/*.[ch] cuda/kernels/*.cu* $(foreach folder,packaging tools testdata testdata/* examples/*,\
   $(folder)/*.[ch] $(folder)/*.cpp))
 PYTHON_FILES := $(wildcard scripts/*.py)
 SHELL_FILES  := $(shell grep -lsE '^.!.*[/ ](ba)?sh$$' .ci/* scripts/*)
@@ -24,13 +24,13 @@ lint-go: linters
 	CGO_ENABLED=0 $(GO) vet ./...
 	$(LINTERS)/bin/golangci-lint run ./...
 
-lint-c: $(SOURCES:cuda/%.c=$(BUILD)/lint/%.o)
+lint-c: $(patsubst %.c,$(BUILD)/lint/%.o,$(SOURCES) tools/profile.c)
 	$(CLANG_FORMAT) --dry-run -Werror $(C_FILES)
 
-$(BUILD)/lint/%.o: cuda/%.c .clang-tidy
+$(BUILD)/lint/%.o: %.c .clang-tidy
 	@mkdir -p $(@D)
 	$(CC) -std=gnu11 $(WARNINGS) -Werror -O2 -Icuda -MMD -MP -c $< -o $@
-	$(CLANG_TIDY) --quiet $< -- -std=gnu11
+	$(CLANG_TIDY) --quiet $< -- -std=gnu11 -Icuda
 
 lint-scripts: linters
 	$(LINTERS)/bin/shellcheck $(SHELL_FILES)
@@ -49,4 +49,4 @@ check-abi: toolkit ## Hold cuda/nvidia.h against the headers of CUDA 12.8 and 13
 check-images: $(KERNELS:%=$(BUILD)/images/%.fatbin) ## Check that nvcc makes the committed images, byte for byte
 	for image in $(^F); do cmp $(BUILD)/images/$$image cuda/images/$$image || exit; done
 
--include $(wildcard $(BUILD)/lint/*.d)
+-include $(wildcard $(BUILD)/lint/*/*.d)
