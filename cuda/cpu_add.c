@@ -9,7 +9,7 @@ enum { CHUNK_BYTES = 1 << 20, BYTES_PER_NANOSECOND = 4 };
 // Explicit vectors, since a compiler that cannot rule out overlap leaves such a loop scalar at -O2.
 #define DEFINE_ADD(name, type)                                               \
   static void name(char *dst, const char *a, const char *b, int64_t bytes) { \
-    type __attribute__((vector_size(16))) x, y;                              \
+    __typeof__(type) __attribute__((vector_size(16))) x, y;                  \
     size_t i = 0;                                                            \
     for (; i + sizeof x <= (size_t)bytes; i += sizeof x) {                   \
       memcpy(&x, a + i, sizeof x);                                           \
