@@ -30,8 +30,9 @@ static const struct batch_thresholds {
     [CUEIG_COMPLEX128] = {8192, 129, 2048},
 };
 
-// Pulses go to the GPU once their slices, times n^3 plus an overhead, reach this work.
-enum { PULSE_WORK = 32768, SLICE_OVERHEAD = 128 };
+// Pulses go to the GPU from so many entries in all their slices. The CPU then needs about 0.1 ms,
+// twice the GPU's time, at every order from 2 to 27.
+enum { PULSE_ENTRIES = 1024 };
 
 // The two-stage solver works in float64 on tensor cores, which only data-centre cards from Ampere
 // on have. Elsewhere it would lose to cuSOLVER, above all in single precision.
@@ -200,9 +201,9 @@ cueig_status cueig_route_batch(cueig_solver *solver, const cueig_batch *batch, c
 cueig_status cueig_route_pulses(cueig_solver *solver, int64_t slices, cueig_error *error) {
   solver->info = (cueig_info){sizeof solver->info, .device = -1};
   cueig_text reason = {solver->info.reason, sizeof solver->info.reason, 0};
-  const int64_t n = cueig_min(solver->problem.n, PULSE_WORK);
-  const crossing gpu = {"a work of", cueig_min(slices, PULSE_WORK) * (n * n * n + SLICE_OVERHEAD),
-                        PULSE_WORK};
+  const int64_t n = cueig_min(solver->problem.n, PULSE_ENTRIES);
+  const crossing gpu = {"an entry count of", cueig_min(slices, PULSE_ENTRIES) * n * n,
+                        PULSE_ENTRIES};
   CUEIG_TRY(choose_backend(solver, gpu, "as asked", &reason, error));
   if (solver->info.backend == CUEIG_BACKEND_GPU) return choose_for_pieces(solver, &reason, error);
   solver->info.algorithm = CUEIG_ALGORITHM_BUILTIN;
