@@ -24,6 +24,7 @@ Tensor = Any
 Exponential = Callable[[Tensor, float], Tensor]
 
 CASES = ("4x10000", "9x10000", "27x10000", "81x1000")
+PATIENCE = 0.5  # seconds, after which a slow method gets no more timed runs
 AGREEMENT = 1e-9  # relative, in the 2-norm; rounding over 10,000 slices reaches 1e-11
 
 
@@ -77,7 +78,7 @@ def run_torch(
 def time_runs(run: Callable[[], Array], runs: int) -> tuple[float, Array]:
     """Returns the median seconds after a warm-up, and the last result."""
     seconds: list[float] = []
-    for _ in range(1 + runs):
+    while len(seconds) <= runs and sum(seconds[1:]) < PATIENCE:
         start = time.perf_counter()
         result = run()
         seconds.append(time.perf_counter() - start)
@@ -130,7 +131,7 @@ def main() -> None:
 
     cases = args.cases or map(case, CASES)
     rows = [run_cueig(args.cueig, n, slices, args.runs) for n, slices in cases]
-    print(f"{rows[0]['card']}, complex128, host to host, ms, median of {args.runs}")
+    print(f"{rows[0]['card']}, complex128, host to host, ms, median of up to {args.runs}")
     print("   n  slices       call     cueig      eigh matrix_exp speed-up difference")
     for row in rows:
         compare(row, args.runs)
