@@ -36,16 +36,21 @@ void cueig_gpu_check(cueig_gpu *gpu, const char *name, int code) {
                  spoils_context(code) ? "; the device is lost until the process restarts" : "");
 }
 
+bool cueig_gpu_has_room_for(cueig_gpu *gpu, const char *library) {
+  size_t available = 0, total = 0;
+  CUEIG_CUDA(gpu, cudaMemGetInfo, &available, &total);
+  if (!gpu->status && available < LIBRARY_BYTES) {
+    char where[96];
+    (void)snprintf(where, sizeof where, "on the GPU, for %s", library);
+    gpu->status = cueig_fail_memory(gpu->error, where, LIBRARY_BYTES, (int64_t)available);
+  }
+  return gpu->status == CUEIG_OK;
+}
+
 void cueig_gpu_check_library(cueig_gpu *gpu, const char *name, int code, int no_memory) {
   if (code == 0) return;
   // On a full card these libraries may blame anything, so ask the card.
-  size_t available = 0, total = 0;
-  if (cueig_nv.cudaMemGetInfo(&available, &total) == 0 && available < LIBRARY_BYTES) {
-    char where[96];
-    (void)snprintf(where, sizeof where, "on the GPU, for %s (status %d)", name, code);
-    gpu->status = cueig_fail_memory(gpu->error, where, LIBRARY_BYTES, (int64_t)available);
-    return;
-  }
+  if (!cueig_gpu_has_room_for(gpu, name)) return;
   gpu->status = code == no_memory ? CUEIG_ERROR_OUT_OF_MEMORY : CUEIG_ERROR_LIBRARY;
   cueig_describe(gpu->error, gpu->status, "%s failed on GPU %d (%s) with status %d%s", name,
                  gpu->card.ordinal, gpu->card.name, code,

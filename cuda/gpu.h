@@ -62,6 +62,10 @@ void cueig_gpu_check(cueig_gpu *gpu, const char *name, int code);
 // The same for cuBLAS and cuSOLVER, each of which has its own code for a lack of memory.
 void cueig_gpu_check_library(cueig_gpu *gpu, const char *name, int code, int no_memory);
 
+// Fails unless the card has memory for one of their handles. Ask before making one: when cuSOLVER
+// runs out in the attempt, it keeps what it got, and fails a later call on another handle.
+bool cueig_gpu_has_room_for(cueig_gpu *gpu, const char *library);
+
 // Each calls a function of its library, unless something has already failed.
 #define CUEIG_CUDA(gpu, name, ...) \
   ((gpu)->status ? (void)0 : cueig_gpu_check(gpu, #name, cueig_nv.name(__VA_ARGS__)))

@@ -3,6 +3,7 @@
 
 static void *blas(cueig_gpu *gpu) {
   if (gpu->blas) return gpu->blas;
+  if (!cueig_gpu_has_room_for(gpu, "cuBLAS")) return NULL;
   void *handle = NULL;
   CUEIG_CUBLAS(gpu, cublasCreate_v2, &handle);
   if (gpu->status) return NULL;

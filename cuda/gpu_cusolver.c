@@ -11,7 +11,7 @@ enum { SLACK_BYTES = 2 << 20 };
 void cueig_cusolver_prepare(cueig_gpu *gpu) {
   if (gpu->solver_params) return;
   void *handle = NULL;
-  if (!gpu->solver) {
+  if (!gpu->solver && cueig_gpu_has_room_for(gpu, "cuSOLVER")) {
     CUEIG_CUSOLVER(gpu, cusolverDnCreate, &handle);
     if (!gpu->status) gpu->solver = handle;
   }
