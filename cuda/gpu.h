@@ -29,6 +29,7 @@ typedef struct cueig_gpu {
   void *blas, *solver, *solver_params;  // made on first use
   void *workspace;
   int64_t workspace_bytes;
+  int bus;                        // which of the device's two sets of pinned lanes it uses
   struct cueig_gpu *couriers[2];  // streams for a batch's uploads and downloads; made on first use
 
   // Between enter and leave.

@@ -182,6 +182,7 @@ static void run_overlapped(pipeline *p, cueig_meter meter) {
   for (stage s = UPLOAD; s <= DOWNLOAD && !gpu->status; s++) {
     if (gpu->couriers[s]) continue;
     gpu->status = cueig_gpu_open(&gpu->couriers[s], gpu->card.ordinal, gpu->error);
+    if (!gpu->status) gpu->couriers[s]->bus = s == DOWNLOAD;
   }
   const int64_t steps = p->pieces + 2;
   for (; p->step < steps && cueig_gpu_report(gpu, meter, (double)p->step / (double)steps);

@@ -3,7 +3,8 @@
 // CUDA moves pageable memory at a quarter of the bus's rate, and pinning the caller's array costs
 // more than the copy. So several threads each pass their share through two small pinned slots,
 // filling one while the other is on the bus. A device has one set of these lanes, which its solvers
-// share, as they share the bus.
+// share, as they share the bus. The bus runs both ways at once, so a batch's downloads have a
+// second.
 #include <string.h>
 
 #include "gpu.h"
@@ -26,15 +27,16 @@ typedef struct bus {
   lane lanes[LANES];
 } bus;
 
-static bus *bus_of(int device) {
+static bus *bus_of(const cueig_gpu *gpu) {
   static cueig_mutex lock = CUEIG_MUTEX_INIT;
-  static bus buses[CUEIG_MAX_DEVICES];
-  static bool ready[CUEIG_MAX_DEVICES];
+  static bus buses[2 * CUEIG_MAX_DEVICES];
+  static bool ready[2 * CUEIG_MAX_DEVICES];
+  const int index = 2 * gpu->card.ordinal + gpu->bus;
   cueig_lock(&lock);
-  if (!ready[device]) buses[device] = (bus){.lock = CUEIG_MUTEX_INIT};
-  ready[device] = true;
+  if (!ready[index]) buses[index] = (bus){.lock = CUEIG_MUTEX_INIT};
+  ready[index] = true;
   cueig_unlock(&lock);
-  return &buses[device];
+  return &buses[index];
 }
 
 // Makes whatever is still missing, so that a failure here can be retried.
@@ -114,7 +116,7 @@ static void run_lane(void *context, int index) {
 
 static void run(cueig_gpu *gpu, transfer *t) {
   if (!cueig_gpu_wait(gpu)) return;
-  bus *b = bus_of(gpu->card.ordinal);
+  bus *b = bus_of(gpu);
   t->bus = b;
   t->ordinal = gpu->card.ordinal;
   t->piece = cueig_round_up(t->bytes / ((int64_t)4 * LANES), SMALLEST_PIECE);

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Times CuPy's eigh on a batch, host to host, beside `cueig bench batch --host` on the same one.
 
-Both are warmed up, reuse their result's storage and have every member checked. Times are medians.
+Both are warmed up and have every member checked, and the times are medians. cueig reuses its
+result's storage. CuPy is timed as it is usually called, into new arrays, and with reused ones too.
 It needs NumPy, CuPy and the cueig tool.
 """
 
@@ -34,19 +35,19 @@ def random_batch(n: int, count: int, dtype: str) -> Array:
     return a
 
 
-def time_cupy(a: Array, runs: int) -> tuple[float, Array, Array]:
+def time_cupy(a: Array, runs: int, reuse: bool) -> tuple[float, Array, Array]:
     """Returns the median seconds after a warm-up, and the values and vectors."""
     import cupy  # type: ignore[import-not-found,import-untyped,unused-ignore]
 
-    values, vectors = np.empty(a.shape[:2], a.real.dtype), np.empty_like(a)
+    storage = np.empty(a.shape[:2], a.real.dtype), np.empty_like(a)
     seconds: list[float] = []
     for _ in range(1 + runs):
+        result: list[Array] = []  # the last one is freed outside the clock
         start = time.perf_counter()
-        w, v = cupy.linalg.eigh(cupy.asarray(a))
-        cupy.ascontiguousarray(w).get(out=values)
-        cupy.ascontiguousarray(v).get(out=vectors)
+        for x, out in zip(cupy.linalg.eigh(cupy.asarray(a)), storage, strict=True):
+            result.append(cupy.ascontiguousarray(x).get(out=out) if reuse else x.get())
         seconds.append(time.perf_counter() - start)
-    return statistics.median(seconds[1:]), values, vectors
+    return statistics.median(seconds[1:]), result[0], result[1]
 
 
 def worst_ratios(a: Array, values: Array, vectors: Array) -> tuple[float, float]:
@@ -99,7 +100,8 @@ def main() -> None:
     show("cueig", ours, errors["residual"], errors["orthogonality"])
 
     a = random_batch(args.n, args.count, args.type)
-    theirs, values, vectors = time_cupy(a, args.runs)
+    reusing = time_cupy(a, args.runs, reuse=True)[0]
+    theirs, values, vectors = time_cupy(a, args.runs, reuse=False)
     residual, orthogonality = worst_ratios(a, values, vectors)
     show("CuPy", theirs, residual, orthogonality)
     if not (residual < RATIO_LIMIT and orthogonality < RATIO_LIMIT):
@@ -108,6 +110,7 @@ def main() -> None:
     if not np.allclose(ends, row["ends"], rtol=0, atol=tolerance * np.abs(values).max()):
         sys.exit(f"the batches differ: cueig's values end in {row['ends']}, CuPy's in {ends}")
     print(f"CuPy's time over cueig's: {theirs / ours:.2f}")
+    print(f"with its arrays reused, CuPy takes {1e3 * reusing:.1f} ms: {reusing / ours:.2f}")
 
 
 if __name__ == "__main__":

@@ -117,9 +117,22 @@ func TestBatchOfHardMatrices(t *testing.T) {
 
 func hardBatch[T cueig.Scalar](t *testing.T, r *route) {
 	field := testmat.FieldOf[T]()
-	for _, copies := range sized([]int{1}, []int{1, 3, 6}) {
+	for _, copies := range sized([]int{1}, []int{1, 3, 6, 13}) {
 		glued := testmat.GluedWilkinson(copies, 1e-14)
 		n := glued.N
+		if r == fused && n > 128 {
+			continue
+		}
+		// The square of this coupling is a subnormal number.
+		faint := math.Sqrt(scalar.LimitsOf[T]().SmallestNormal * scalar.LimitsOf[T]().ULP * 8)
+		coupled := func(level func(i int) float64) testmat.Matrix {
+			return testmat.New(n, func(i, j int) complex128 {
+				if i == j {
+					return complex(level(i), 0)
+				}
+				return complex(faint*math.Cos(float64(i*j)), 0)
+			})
+		}
 		graded, ones := make([]complex128, n), slices.Repeat([]complex128{1}, n)
 		for k := range graded {
 			graded[k] = complex(math.Pow(10, -float64(k)/5), 0)
@@ -132,6 +145,9 @@ func hardBatch[T cueig.Scalar](t *testing.T, r *route) {
 			problemOf[T](glued.Similar(field, 1), "glued Wilkinson under a similarity"),
 			problemOf[T](testmat.RankOne(graded), "graded rank one"),
 			problemOf[T](testmat.RankOne(ones), "all ones"),
+			problemOf[T](testmat.BlockDiagonal(testmat.RankOne(ones[:n/2]), testmat.RankOne(ones[n/2:])), "two blocks of ones"),
+			problemOf[T](coupled(func(i int) float64 { return float64(i) / float64(n) }), "faintly coupled levels"),
+			problemOf[T](coupled(func(i int) float64 { return float64(i / (n - 1)) }), "one level over faint noise"),
 			problemOf[T](testmat.Tridiagonal(make([]float64, n), slices.Repeat([]float64{1}, n)), "a chain"),
 			problemOf[T](denseBlocks(field, []int{1, n - 9, 8}).Permuted(1), "permuted blocks"),
 		}.solve(t, r, storage{}, whole(n))
