@@ -12,7 +12,7 @@ EMULATED := LD_LIBRARY_PATH="$(abspath $(EMULATOR))" CUEIG_CUDA_PATH="$(abspath 
   CUEIG_REQUIRE_GPU=1
 TESTS ?= .
 
-.PHONY: emulator test-emulated check-hamiltonian
+.PHONY: emulator test-emulated check-batch check-hamiltonian
 
 emulator: $(EMULATOR)/libcuda.so.1 ## Build stand-ins for NVIDIA's libraries, which run kernels on the CPU
 
@@ -24,6 +24,11 @@ check-hamiltonian: emulator $(BUILD)/libcueig.a ## Test the C calls on a Hamilto
 	$(CC) -std=gnu11 $(WARNINGS) -Icuda testdata/check_hamiltonian.c $(BUILD)/libcueig.a \
 	  -pthread -ldl -lm -o $(BUILD)/check_hamiltonian
 	$(EMULATED) $(BUILD)/check_hamiltonian
+
+check-batch: emulator $(BUILD)/libcueig.a ## Test the C calls on a batch, on the emulator
+	$(CC) -std=gnu11 $(WARNINGS) -Icuda testdata/check_batch.c $(BUILD)/libcueig.a \
+	  -pthread -ldl -lm -o $(BUILD)/check_batch
+	$(EMULATED) $(BUILD)/check_batch
 
 # It handles SIGSEGV, so it must never be unloaded.
 $(EMULATOR)/libcuda.so.1: $(EMULATOR_OBJECTS)

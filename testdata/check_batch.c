@@ -1,0 +1,76 @@
+// What Go's tests cannot see of a batch: the arguments that only C can get wrong, and whether a
+// repeated call allocates on the device. `make check-batch` runs it on the emulator.
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "nvidia.h"
+
+static cueig_error error = {sizeof error};
+
+#define EXPECT(condition)                                                                         \
+  do {                                                                                            \
+    if (condition) break;                                                                         \
+    (void)fprintf(stderr, "line %d: %s (last error: %s)\n", __LINE__, #condition, error.message); \
+    exit(EXIT_FAILURE);                                                                           \
+  } while (0)
+
+static cueig_status solve_pairs(const double *a, int64_t count, cueig_options options,
+                                double *values, double *vectors) {
+  return cueig_eigen_batch(NULL, CUEIG_FLOAT64, a, 2, count, &options, values, vectors, NULL,
+                           &error);
+}
+
+static void check_arguments(cueig_backend backend) {
+  const double a[] = {1, 0, 0, -1, 2, 0, 0, 3};
+  double values[4], vectors[8];
+  const cueig_options place = {sizeof place, backend};
+  const cueig_options values_only = {sizeof place, backend, .values_only = 1};
+  const cueig_options strided = {sizeof place, backend, .stride = 3};
+  EXPECT(solve_pairs(NULL, 2, place, values, vectors) == CUEIG_ERROR_SHAPE);
+  EXPECT(solve_pairs(a, 2, place, NULL, vectors) == CUEIG_ERROR_SHAPE);
+  EXPECT(solve_pairs(a, -1, place, values, vectors) == CUEIG_ERROR_SHAPE);
+  EXPECT(solve_pairs(a, INT64_MAX, place, values, vectors) == CUEIG_ERROR_SHAPE);
+  EXPECT(solve_pairs(a, 2, values_only, values, vectors) == CUEIG_ERROR_OPTION);
+  EXPECT(solve_pairs(a, 2, strided, values, vectors) == CUEIG_ERROR_OPTION);
+  EXPECT(solve_pairs(NULL, 0, place, NULL, NULL) == CUEIG_OK);
+  EXPECT(solve_pairs(a, 2, place, values, NULL) == CUEIG_OK);
+  EXPECT(values[0] == -1 && values[1] == 1 && values[2] == 2 && values[3] == 3);
+}
+
+static int (*real_malloc)(void **, size_t);
+static int allocations;
+
+static int counting_malloc(void **memory, size_t bytes) {
+  allocations++;
+  return real_malloc(memory, bytes);
+}
+
+static void check_steady_state(cueig_algorithm algorithm, int64_t memory_limit) {
+  enum { N = 6, COUNT = 30 };
+  static double a[COUNT * N * N], values[COUNT * N], vectors[COUNT * N * N];
+  for (int i = 0; i < COUNT * N * N; i++) a[i] = 1.0 / (1 + i / N + i % N);
+  const cueig_options options = {sizeof options, .algorithm = algorithm,
+                                 .memory_limit = memory_limit};
+  cueig_solver *solver;
+  EXPECT(!cueig_solver_create(&solver, NULL, &error));
+  for (int round = 0; round < 3; round++) {
+    allocations = 0;
+    for (int count = COUNT; count > 0; count -= 14) {
+      EXPECT(!cueig_eigen_batch(solver, CUEIG_FLOAT64, a, N, count, &options, values, vectors, NULL,
+                                &error));
+    }
+    EXPECT((allocations > 0) == (round == 0));
+  }
+  cueig_solver_destroy(solver);
+}
+
+int main(void) {
+  check_arguments(CUEIG_BACKEND_CPU);
+  check_arguments(CUEIG_BACKEND_GPU);
+  real_malloc = cueig_nv.cudaMalloc;
+  cueig_nv.cudaMalloc = counting_malloc;
+  check_steady_state(CUEIG_ALGORITHM_FUSED, 0);
+  check_steady_state(CUEIG_ALGORITHM_FUSED, 40 << 10);
+  check_steady_state(CUEIG_ALGORITHM_CUSOLVER, 0);
+  return EXIT_SUCCESS;
+}
