@@ -65,6 +65,11 @@ cueig_status cueig_blame(cueig_error *error, int64_t member);
 void cueig_gpu_solve_batch(struct cueig_gpu *gpu, const cueig_problem *problem,
                            cueig_algorithm algorithm, const cueig_batch *batch, cueig_meter meter);
 
+// The quicker way for many small members on the host, by the fused kernels (gpu_relay.c). Returns
+// false, having done nothing, if the batch does not suit it or memory is short.
+bool cueig_gpu_relay(struct cueig_gpu *gpu, const cueig_problem *problem, const cueig_batch *batch,
+                     cueig_meter meter);
+
 // The most members that one piece may have.
 int64_t cueig_piece_capacity(const cueig_problem *problem, cueig_algorithm algorithm);
 

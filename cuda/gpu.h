@@ -107,6 +107,17 @@ void cueig_gpu_upload(cueig_gpu *gpu, void *dst, const void *src, int64_t column
                       int64_t columns, int64_t pitch);
 void cueig_gpu_download(cueig_gpu *gpu, void *dst, const void *src, int64_t bytes);
 
+// A stream and two slots of pinned memory, for a thread that makes its own transfers.
+enum { CUEIG_LANES = 16, CUEIG_SLOT_BYTES = 2 << 20 };
+typedef struct cueig_lane {
+  void *stream;
+  char *slots[2];
+} cueig_lane;
+
+// Takes all the device's lanes, so that its large transfers wait. Return them even after a failure.
+void cueig_gpu_borrow_lanes(cueig_gpu *gpu, cueig_lane lanes[CUEIG_LANES]);
+void cueig_gpu_return_lanes(const cueig_gpu *gpu);
+
 // ---- Kernels (gpu_launch.c) ----
 
 // A kernel takes one argument, a struct that an args_*.h header declares for both sides. One that

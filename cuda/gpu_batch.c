@@ -202,6 +202,7 @@ static void run_in_turn(const pipeline *p, cueig_meter meter) {
 
 void cueig_gpu_solve_batch(cueig_gpu *gpu, const cueig_problem *problem, cueig_algorithm algorithm,
                            const cueig_batch *batch, cueig_meter meter) {
+  if (algorithm == CUEIG_ALGORITHM_FUSED && cueig_gpu_relay(gpu, problem, batch, meter)) return;
   pipeline p = {gpu, problem, algorithm, batch};
   cut(&p);
   if (gpu->status) return;

@@ -64,6 +64,7 @@ void cueig_gpu_solve_piece(cueig_gpu *gpu, const cueig_problem *problem, cueig_a
   verdict found = 0;
   cueig_gpu_zero(gpu, members.verdict, sizeof found);
   method_of(algorithm)->solve(gpu, problem, &members, arena.base + arena.used);
+  (void)cueig_gpu_wait(gpu);  // so that the copy does not wait in the driver, where threads queue
   cueig_gpu_download(gpu, &found, members.verdict, sizeof found);
   if (gpu->status || !found) return;
   (void)refuse(problem, ~found, gpu->error);

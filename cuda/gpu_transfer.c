@@ -11,9 +11,9 @@
 #include "platform.h"
 
 enum {
-  LANES = 8,               // eight threads copy host memory about as fast as PCIe 5 moves it
-  SLOT_BYTES = 2 << 20,    // large enough to hide a copy's start-up; 32 MiB pinned in all
-  DIRECT_BYTES = 2 << 20,  // below this, starting the threads costs more than they save
+  LANES = CUEIG_LANES / 2,        // eight threads copy host memory about as fast as PCIe 5 moves it
+  SLOT_BYTES = CUEIG_SLOT_BYTES,  // large enough to hide a copy's start-up; 32 MiB pinned in all
+  DIRECT_BYTES = 2 << 20,         // below this, starting the threads costs more than they save
   SMALLEST_PIECE = 256 << 10,
 };
 
@@ -27,11 +27,11 @@ typedef struct bus {
   lane lanes[LANES];
 } bus;
 
-static bus *bus_of(const cueig_gpu *gpu) {
+static bus *bus_of(const cueig_gpu *gpu, int set) {
   static cueig_mutex lock = CUEIG_MUTEX_INIT;
   static bus buses[2 * CUEIG_MAX_DEVICES];
   static bool ready[2 * CUEIG_MAX_DEVICES];
-  const int index = 2 * gpu->card.ordinal + gpu->bus;
+  const int index = 2 * gpu->card.ordinal + set;
   cueig_lock(&lock);
   if (!ready[index]) buses[index] = (bus){.lock = CUEIG_MUTEX_INIT};
   ready[index] = true;
@@ -54,6 +54,22 @@ static void equip(cueig_gpu *gpu, bus *b) {
       CUEIG_CUDA(gpu, cudaEventCreateWithFlags, &l->moved[s], NV_cudaEventDisableTiming);
     }
   }
+}
+
+void cueig_gpu_borrow_lanes(cueig_gpu *gpu, cueig_lane lanes[CUEIG_LANES]) {
+  for (int set = 0; set < 2; set++) {
+    bus *b = bus_of(gpu, set);
+    cueig_lock(&b->lock);
+    if (!gpu->status) equip(gpu, b);
+    for (int l = 0; l < LANES && !gpu->status; l++) {
+      char *const first = (char *)b->pinned + (int64_t)2 * l * SLOT_BYTES;
+      lanes[set * LANES + l] = (cueig_lane){b->lanes[l].stream, {first, first + SLOT_BYTES}};
+    }
+  }
+}
+
+void cueig_gpu_return_lanes(const cueig_gpu *gpu) {
+  for (int set = 0; set < 2; set++) cueig_unlock(&bus_of(gpu, set)->lock);
 }
 
 typedef struct transfer {
@@ -116,7 +132,7 @@ static void run_lane(void *context, int index) {
 
 static void run(cueig_gpu *gpu, transfer *t) {
   if (!cueig_gpu_wait(gpu)) return;
-  bus *b = bus_of(gpu);
+  bus *b = bus_of(gpu, gpu->bus);
   t->bus = b;
   t->ordinal = gpu->card.ordinal;
   t->piece = cueig_round_up(t->bytes / ((int64_t)4 * LANES), SMALLEST_PIECE);

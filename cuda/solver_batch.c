@@ -40,6 +40,7 @@ cueig_status cueig_blame(cueig_error *error, int64_t member) {
 // Takes what cueig_solver_run has left in the solver to the member's arrays.
 static cueig_status store(cueig_solver *solver, const cueig_piece *member, bool resident,
                           cueig_error *error) {
+  if (!member->values) return CUEIG_OK;  // no pair is selected
   // The blocks' own values have served, which leaves room to line up the selected ones.
   const cueig_problem *problem = &solver->problem;
   cueig_spectrum *spectrum = &solver->spectrum;

@@ -154,6 +154,24 @@ func hardBatch[T cueig.Scalar](t *testing.T, r *route) {
 	}
 }
 
+// The reduction of such a matrix leaves ever smaller remainders, until their squares underflow.
+func TestBatchOfRankOne(t *testing.T) {
+	onRoutes(t, []*route{cusolver, fused}, inTypes(rankOneBatch[float32], rankOneBatch[float64], rankOneBatch[complex64], rankOneBatch[complex128]))
+}
+
+func rankOneBatch[T cueig.Scalar](t *testing.T, r *route) {
+	for n := 7; n < sized(15, 129); n += 7 {
+		var ms members[T]
+		for _, second := range []complex128{1, -1, 0.3, 1 + 1i} {
+			if imag(second) == 0 || scalar.IsComplex[T]() {
+				v := slices.Repeat([]complex128{1, second}, n)[:n]
+				ms = append(ms, problemOf[T](testmat.RankOne(v), "rank one, from 1 and %v by turns", second))
+			}
+		}
+		ms.solve(t, r, storage{}, whole(n))
+	}
+}
+
 // These are the matrices on which tridiagonal solvers have failed, so they try the limit on the
 // fused kernels' iteration.
 func TestBatchOfSTCollection(t *testing.T) {
@@ -340,6 +358,38 @@ func TestBatchInPieces(t *testing.T) {
 			bad := len(ms) - 3
 			a[bad*n*n+1], a[len(a)-1] = cmplx.NaN(), cmplx.NaN()
 			_, err := cueig.EigenBatch(a, n, r.with(limit)...)
+			if e := wantError(t, "NaN", err, cueig.ErrNotFinite); e.Member != bad {
+				t.Errorf("n = %d: the first bad member is %d, not %d", n, bad, e.Member)
+			}
+		}
+	})
+}
+
+// Several megabytes of small members take a path of their own, unless memory is short.
+func TestBatchByRelay(t *testing.T) {
+	onRoutes(t, []*route{fused}, func(t *testing.T, r *route) {
+		for _, n := range sized([]int{4}, []int{1, 4, 27}) {
+			ms := randomMembers[complex128](n, 7)
+			few := ms.solve(t, r, storage{}, whole(n))
+			a, _ := ms.stored(storage{})
+			copies := sized(5<<20, 40<<20) / (16 * len(a))
+			a = slices.Repeat(a, copies)
+			got, err := cueig.EigenBatch(a, n, r.with()...)
+			must(t, err)
+			if !sameBits(got.Values, slices.Repeat(few.Values, copies)) || !sameBits(got.Vectors, slices.Repeat(few.Vectors, copies)) {
+				t.Errorf("n = %d: the copies of a member differ", n)
+			}
+			got, err = cueig.EigenBatch(a, n, r.with(cueig.Highest(1), cueig.ValuesOnly())...)
+			must(t, err)
+			for i, w := range got.Values {
+				if want := few.Values[i%len(ms)*n+n-1]; w != want {
+					t.Fatalf("n = %d: member %d has the highest value %v, not %v", n, i, w, want)
+				}
+			}
+
+			bad := len(a) / (n * n) / 2
+			a[bad*n*n], a[len(a)-1] = cmplx.NaN(), cmplx.NaN()
+			_, err = cueig.EigenBatch(a, n, r.with()...)
 			if e := wantError(t, "NaN", err, cueig.ErrNotFinite); e.Member != bad {
 				t.Errorf("n = %d: the first bad member is %d, not %d", n, bad, e.Member)
 			}

@@ -13,8 +13,9 @@ DEVICE double dither(unsigned i, unsigned j) {
 // A block checks one member, and copies it, scaled and exactly Hermitian.
 //
 // XsyevBatched can return vectors far from orthogonal, and no error, for a matrix of low rank or
-// with graded entries: those whose reduction meets columns with squares that underflow. A dither of
-// 2 ulp on the diagonal and 1/n ulp off it keeps every column far above that.
+// with graded entries: those whose reduction meets columns with squares that underflow. A dither at
+// the level of rounding keeps every column far above that. It moves an entry by an ulp of its own,
+// which parts equal rows, and by 1/n ulp of the largest, or 2 on the diagonal.
 template <class W>
 DEVICE void batch_admit(const cueig_wrap_args &args) {
   const Member<W> member = {args.members, int(blockIdx.x)};
@@ -23,7 +24,8 @@ DEVICE void batch_admit(const cueig_wrap_args &args) {
   bool nonzero = false;
   const double unit = member.template admit<CUEIG_WRAP_THREADS>([&](int i, int j, W x) {
     nonzero |= !is_zero(x);
-    x = x + make<W>(dither(i, j) * (i == j ? 2 * ulp : off_diagonal));
+    x = x +
+        (x * (dither(j + n, i) * ulp) + make<W>(dither(i, j) * (i == j ? 2 * ulp : off_diagonal)));
     member.store(args.matrices, start + i + j * n, x);
     if (i != j) member.store(args.matrices, start + j + i * n, conj(x));
   });
