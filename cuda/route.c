@@ -8,13 +8,14 @@
 
 // The least order at which each route is taken, measured on an H100 with a 16-core host.
 static const struct thresholds {
-  int64_t lapack;     // before the built-in solver
-  int64_t gpu;        // before the CPU, for input in host memory
-  int64_t two_stage;  // before cuSOLVER
+  int64_t lapack;         // before the built-in solver
+  int64_t gpu;            // before the CPU, for input in host memory
+  int64_t two_stage;      // before cuSOLVER
+  int64_t pause, resume;  // between these, cuSOLVER leads once more
 } table[] = {
-    [CUEIG_FLOAT32] = {512, 128, 33},
-    [CUEIG_FLOAT64] = {512, 128, 33},
-    [CUEIG_COMPLEX64] = {512, 96, 33},
+    [CUEIG_FLOAT32] = {512, 96, 33},
+    [CUEIG_FLOAT64] = {512, 96, 33},
+    [CUEIG_COMPLEX64] = {512, 96, 33, 129, 257},
     [CUEIG_COMPLEX128] = {512, 96, 33},
 };
 
@@ -101,7 +102,8 @@ static cueig_status choose_on_cpu(cueig_solver *solver, cueig_text *reason, cuei
 static cueig_status choose_on_gpu(cueig_solver *solver, cueig_text *reason, cueig_error *error) {
   const cueig_problem *problem = &solver->problem;
   const cueig_algorithm asked = problem->options.algorithm;
-  const int64_t from = table[problem->scalar->type].two_stage;
+  const struct thresholds *row = &table[problem->scalar->type];
+  const int64_t from = row->pause && problem->n >= row->pause ? row->resume : row->two_stage;
   cueig_gpu *gpu = solver->gpu;
   solver->info.device = gpu->card.ordinal;
   solver->info.algorithm = CUEIG_ALGORITHM_CUSOLVER;
@@ -111,7 +113,7 @@ static cueig_status choose_on_gpu(cueig_solver *solver, cueig_text *reason, cuei
     return CUEIG_OK;
   }
   if (asked == CUEIG_ALGORITHM_AUTO && problem->n < from) {
-    cueig_append(reason, "; cuSOLVER is quicker below order %" PRId64, from);
+    cueig_append(reason, "; cuSOLVER is quicker until order %" PRId64, from);
     return CUEIG_OK;
   }
   cueig_gpu_enter(gpu, error);
