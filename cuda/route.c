@@ -15,7 +15,7 @@ static const struct thresholds {
 } table[] = {
     [CUEIG_FLOAT32] = {512, 96, 33},
     [CUEIG_FLOAT64] = {512, 96, 33},
-    [CUEIG_COMPLEX64] = {512, 96, 33, 129, 257},
+    [CUEIG_COMPLEX64] = {512, 96, 33, 130, 257},
     [CUEIG_COMPLEX128] = {512, 96, 33},
 };
 
