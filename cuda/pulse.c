@@ -23,8 +23,8 @@
 // More memory than this would buy no speed. A single run may need more, and gets it.
 #define USEFUL_BYTES (INT64_C(1) << 30)
 
-// The coefficients in a stage. Their traces stay under 2 MiB, so they pass through the host's cache,
-// and cross the bus without the threads of a large transfer.
+// The coefficients in a stage. Their traces stay under 2 MiB, so they pass through the host's
+// cache, and cross the bus without the threads of a large transfer.
 enum { STAGE_COEFFICIENTS = 130000 };
 
 // The second walk takes three times the products of the first.
