@@ -27,6 +27,9 @@
 // cache, and cross the bus without the threads of a large transfer.
 enum { STAGE_COEFFICIENTS = 130000 };
 
+// Bytes. Sweeps reuse the device's workspace, which is always whole units of its alignment.
+enum { WORKSPACE_UNIT = 256 };
+
 // The second walk takes three times the products of the first.
 #define FIRST_WALK_SHARE 0.25
 
@@ -85,7 +88,7 @@ static workspace lay_out(cueig_arena *arena, const cueig_pulses *call, plan p) {
 static int64_t workspace_bytes(const cueig_pulses *call, plan p) {
   cueig_arena arena = {0};
   (void)lay_out(&arena, call, p);
-  return arena.used;
+  return cueig_round_up(arena.used, WORKSPACE_UNIT);
 }
 
 // It holds, in turn, a stage's coefficients, the propagators, and a stage's traces.
