@@ -38,7 +38,7 @@ static void multiply_panel(void *context, int64_t panel, int worker) {
   const product *p = context;
   const int64_t ld = 2 * p->n, first = panel * CUEIG_PANEL;
   cueig_cpu_kernels()->multiply_add(ld, cueig_min(CUEIG_PANEL, p->n - first), ld,
-                                    (cueig_view){p->a, 1, ld}, p->b + first * ld, ld,
+                                    (cueig_strided){p->a, 1, ld}, p->b + first * ld, ld,
                                     p->c + first * ld, ld);
 }
 
@@ -196,7 +196,7 @@ static void weigh_by_mean_phase(cueig_algebra *algebra, void *matrix) {
   }
 }
 
-cueig_cpu_algebra cueig_cpu_algebra_lay_out(cueig_arena *arena, const cueig_pulses *call) {
+cueig_cpu_algebra cueig_cpu_algebra_lay_out(cueig_host_arena *arena, const cueig_pulses *call) {
   const size_t matrix = (size_t)(call->operators.n * call->operators.n) * sizeof(cueig_complex);
   cueig_cpu_algebra cpu = {
       .algebra = {.operators = call->operators.count,

@@ -18,7 +18,7 @@ typedef struct cueig_cpu_algebra {
   cueig_error error;
 } cueig_cpu_algebra;
 
-cueig_cpu_algebra cueig_cpu_algebra_lay_out(cueig_arena *arena, const cueig_pulses *call);
+cueig_cpu_algebra cueig_cpu_algebra_lay_out(cueig_host_arena *arena, const cueig_pulses *call);
 
 // Frees what diagonalizing has allocated.
 void cueig_cpu_algebra_free(cueig_cpu_algebra *cpu);

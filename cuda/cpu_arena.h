@@ -8,12 +8,12 @@
 // A cache line. It also keeps LAPACK's rounding, which can depend on addresses, the same each time.
 enum { CUEIG_ARENA_ALIGNMENT = 64 };
 
-typedef struct cueig_arena {
+typedef struct cueig_host_arena {
   uintptr_t address;
   int64_t used;
-} cueig_arena;
+} cueig_host_arena;
 
-static inline void *cueig_arena_take(cueig_arena *arena, int64_t count, size_t each) {
+static inline void *cueig_arena_take(cueig_host_arena *arena, int64_t count, size_t each) {
   void *start = (void *)(arena->address + arena->used);  // NOLINT(performance-no-int-to-ptr)
   arena->used += cueig_round_up(count * (int64_t)each, CUEIG_ARENA_ALIGNMENT);
   return start;

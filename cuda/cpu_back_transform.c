@@ -41,8 +41,8 @@ static void form_factor(const block *b, const double *tau) {
   const cueig_kernels *kernels = cueig_cpu_kernels();
   const int64_t width = b->width;
   memset(b->f, 0, width * width * sizeof *b->f);
-  kernels->multiply_add(width, width, b->height, (cueig_view){b->y, b->height, 1}, b->y, b->height,
-                        b->f, width);
+  kernels->multiply_add(width, width, b->height, (cueig_strided){b->y, b->height, 1}, b->y,
+                        b->height, b->f, width);
   for (int64_t j = 0; j < width; j++) {
     double column[BLOCK] = {0}, *inner = b->f + j * width;
     for (int64_t l = 0; l < j; l++) {
@@ -62,9 +62,12 @@ static void apply_to_panel(void *context, int64_t panel, int worker) {
   double *x = b->vectors + first * b->ld;
   double *yx = b->products + 2 * width * first, *fyx = yx + width * count;
   memset(yx, 0, 2 * width * count * sizeof *yx);
-  kernels->multiply_add(width, count, height, (cueig_view){b->y, height, 1}, x, b->ld, yx, width);
-  kernels->multiply_add(width, count, width, (cueig_view){b->f, 1, width}, yx, width, fyx, width);
-  kernels->multiply_add(height, count, width, (cueig_view){b->y, 1, height}, fyx, width, x, b->ld);
+  kernels->multiply_add(width, count, height, (cueig_strided){b->y, height, 1}, x, b->ld, yx,
+                        width);
+  kernels->multiply_add(width, count, width, (cueig_strided){b->f, 1, width}, yx, width, fyx,
+                        width);
+  kernels->multiply_add(height, count, width, (cueig_strided){b->y, 1, height}, fyx, width, x,
+                        b->ld);
 }
 
 cueig_status cueig_back_transform(const cueig_reduction *r, double *vectors, int64_t count,

@@ -15,7 +15,8 @@ typedef struct workspace {
   double *back_transform;
 } workspace;
 
-static workspace lay_out(cueig_arena *arena, const cueig_scalar *working, int64_t n, bool vectors) {
+static workspace lay_out(cueig_host_arena *arena, const cueig_scalar *working, int64_t n,
+                         bool vectors) {
   const int64_t parts = working->is_complex ? 2 : 1;
   workspace w = {.reduction = cueig_reduction_lay_out(arena, n, parts)};
   w.ranked = cueig_arena_take(arena, n, sizeof *w.ranked);
@@ -27,7 +28,7 @@ static workspace lay_out(cueig_arena *arena, const cueig_scalar *working, int64_
 }
 
 static int64_t scratch_bytes(const cueig_scalar *working, int64_t size, bool vectors) {
-  cueig_arena arena = {0};
+  cueig_host_arena arena = {0};
   (void)lay_out(&arena, working, size, vectors);
   return arena.used;
 }
@@ -74,7 +75,7 @@ static void apply_phases(const cueig_job *job, const workspace *w) {
   }
 }
 
-static cueig_status solve(const cueig_job *job, cueig_arena scratch, cueig_meter meter,
+static cueig_status solve(const cueig_job *job, cueig_host_arena scratch, cueig_meter meter,
                           cueig_error *error) {
   const cueig_block *block = job->block;
   const int64_t n = block->size;

@@ -34,7 +34,7 @@ typedef struct cueig_reduction {
   double *scratch;
 } cueig_reduction;
 
-cueig_reduction cueig_reduction_lay_out(cueig_arena *arena, int64_t n, int64_t parts);
+cueig_reduction cueig_reduction_lay_out(cueig_host_arena *arena, int64_t n, int64_t parts);
 
 cueig_status cueig_tridiagonalize(const cueig_reduction *reduction, cueig_meter meter,
                                   cueig_error *error);
@@ -82,7 +82,7 @@ typedef struct cueig_divide {
   int32_t *halves, *columns, *slots;
 } cueig_divide;
 
-cueig_divide cueig_divide_lay_out(cueig_arena *arena, int64_t n);
+cueig_divide cueig_divide_lay_out(cueig_host_arena *arena, int64_t n);
 
 cueig_status cueig_divide_and_conquer(const cueig_divide *work, double *d, double *e,
                                       cueig_meter meter, cueig_error *error);

@@ -14,7 +14,7 @@ enum { SMALLEST_METERED = 128 };
 // A merge costs three times as much as all the work below it.
 #define HALF_SHARE 0.125
 
-cueig_divide cueig_divide_lay_out(cueig_arena *arena, int64_t n) {
+cueig_divide cueig_divide_lay_out(cueig_host_arena *arena, int64_t n) {
   // Each worker has a panel; with this many, they add at most half a matrix.
   const int64_t most = cueig_max(n / CUEIG_PANEL / 2, 1);
   cueig_divide w = {.n = n,

@@ -5,13 +5,13 @@
 #include "scalar.h"
 
 // A matrix with element (i, j) at data[i * row_step + j * col_step].
-typedef struct cueig_view {
+typedef struct cueig_strided {
   const double *data;
   int64_t row_step, col_step;
-} cueig_view;
+} cueig_strided;
 
 // A sweep goes down this many real columns at once, or half as many complex ones.
-enum { CUEIG_GROUP = 4 };
+enum { CUEIG_SWEEP_WIDTH = 4 };
 
 // One pass over a Hermitian matrix that makes A -= v w' + w v' and then adds A u to p.
 //
@@ -32,8 +32,8 @@ typedef struct cueig_pole_sums {
 
 typedef struct cueig_kernels {
   // C += A B, where C is m x n and A is m x k. It is quickest with n in the low hundreds.
-  void (*multiply_add)(int64_t m, int64_t n, int64_t k, cueig_view a, const double *b, int64_t ldb,
-                       double *c, int64_t ldc);
+  void (*multiply_add)(int64_t m, int64_t n, int64_t k, cueig_strided a, const double *b,
+                       int64_t ldb, double *c, int64_t ldc);
 
   // Sweeps the group of columns whose diagonal block starts `top` doubles down.
   void (*sweep_group)(const cueig_sweep *sweep, int64_t top, double *const p[2]);

@@ -46,7 +46,7 @@ INLINE double total(vector x) {
 }
 
 // Copies `rows` rows of A into a strip of TILE_ROWS, stored column by column.
-INLINE void NAMED(pack)(int64_t rows, int64_t depth, cueig_view a, double *strip) {
+INLINE void NAMED(pack)(int64_t rows, int64_t depth, cueig_strided a, double *strip) {
   for (int64_t l = 0; l < depth; l++, strip += TILE_ROWS) {
     const double *column = a.data + l * a.col_step;
     if (rows == TILE_ROWS && a.row_step == 1) {
@@ -92,14 +92,14 @@ INLINE void NAMED(multiply_tile)(int64_t rows, int64_t cols, int64_t depth, cons
 }
 
 // Each strip of A stays in the L1 cache while DEPTH rows of B pass by it from the L2.
-static TARGET void NAMED(multiply_add)(int64_t m, int64_t n, int64_t k, cueig_view a,
+static TARGET void NAMED(multiply_add)(int64_t m, int64_t n, int64_t k, cueig_strided a,
                                        const double *b, int64_t ldb, double *c, int64_t ldc) {
   _Alignas(vector) double strip[TILE_ROWS * DEPTH];
   for (int64_t l = 0; l < k; l += DEPTH) {
     const int64_t depth = cueig_min(DEPTH, k - l);
     for (int64_t i = 0; i < m; i += TILE_ROWS) {
       const int64_t rows = cueig_min(TILE_ROWS, m - i);
-      const cueig_view part = {a.data + i * a.row_step + l * a.col_step, a.row_step, a.col_step};
+      const cueig_strided part = {a.data + i * a.row_step + l * a.col_step, a.row_step, a.col_step};
       NAMED(pack)(rows, depth, part, strip);
       for (int64_t j = 0; j < n; j += TILE_COLS) {
         const int64_t cols = cueig_min(TILE_COLS, n - j);
@@ -114,16 +114,16 @@ static TARGET void NAMED(multiply_add)(int64_t m, int64_t n, int64_t k, cueig_vi
 INLINE void NAMED(sweep_parts)(const int parts, const cueig_sweep s, int64_t top,
                                double *const p[2]) {
   double *const a = s.a + top / parts * s.length, *const sums[2] = {p[0], p[1]};
-  vector minus_v[CUEIG_GROUP], minus_w[CUEIG_GROUP], u[CUEIG_GROUP];
-  double own_rows[2][CUEIG_GROUP];
-  UNROLLED for (int slot = 0; slot < CUEIG_GROUP; slot++) {
+  vector minus_v[CUEIG_SWEEP_WIDTH], minus_w[CUEIG_SWEEP_WIDTH], u[CUEIG_SWEEP_WIDTH];
+  double own_rows[2][CUEIG_SWEEP_WIDTH];
+  UNROLLED for (int slot = 0; slot < CUEIG_SWEEP_WIDTH; slot++) {
     minus_v[slot] = splat(-s.v[0][top + slot]);
     minus_w[slot] = splat(-s.w[0][top + slot]);
     u[slot] = splat(s.u[0][top + slot]);
     UNROLLED for (int t = 0; t < parts; t++) own_rows[t][slot] = sums[t][top + slot];
   }
   for (int64_t start = top; start < s.length; start += RUN) {
-    vector dots[CUEIG_GROUP] = {{0}};
+    vector dots[CUEIG_SWEEP_WIDTH] = {{0}};
     for (int64_t i = start; i < cueig_min(start + RUN, s.length); i += LANES) {
       vector v_here[2], w_here[2], u_here[2], product[2];
       UNROLLED for (int t = 0; t < parts; t++) {
@@ -132,7 +132,7 @@ INLINE void NAMED(sweep_parts)(const int parts, const cueig_sweep s, int64_t top
         u_here[t] = load(s.u[t] + i);
         product[t] = splat(0);
       }
-      UNROLLED for (int slot = 0; slot < CUEIG_GROUP; slot += parts) {
+      UNROLLED for (int slot = 0; slot < CUEIG_SWEEP_WIDTH; slot += parts) {
         double *entry = a + slot / parts * s.length + i;
         vector x = load(entry);
         UNROLLED for (int t = 0; t < parts; t++) {
@@ -146,7 +146,8 @@ INLINE void NAMED(sweep_parts)(const int parts, const cueig_sweep s, int64_t top
       }
       UNROLLED for (int t = 0; t < parts; t++) store(sums[t] + i, load(sums[t] + i) + product[t]);
     }
-    UNROLLED for (int slot = 0; slot < CUEIG_GROUP; slot++) own_rows[0][slot] += total(dots[slot]);
+    UNROLLED for (int slot = 0; slot < CUEIG_SWEEP_WIDTH; slot++) own_rows[0][slot] +=
+        total(dots[slot]);
   }
   // The diagonal block is stored whole and must act once, so its rows keep only the dot products.
   UNROLLED for (int t = 0; t < parts; t++) memcpy(sums[t] + top, own_rows[t], sizeof own_rows[t]);

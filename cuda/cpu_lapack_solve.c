@@ -15,7 +15,8 @@ typedef struct workspace {
 
 // The lengths come from LAPACK's documentation. Its own query answers in the matrix's type, and a
 // float rounds some lengths down.
-static workspace lay_out(cueig_arena *arena, const cueig_scalar *working, int64_t n, bool vectors) {
+static workspace lay_out(cueig_host_arena *arena, const cueig_scalar *working, int64_t n,
+                         bool vectors) {
   workspace w = {.lwork = 2 * n + 1 + PANEL * (n + PANEL + 1), .liwork = vectors ? 3 + 5 * n : 1};
   if (working->is_complex) {
     w.lwork += vectors ? n * n : 0;
@@ -33,7 +34,7 @@ static workspace lay_out(cueig_arena *arena, const cueig_scalar *working, int64_
 }
 
 static int64_t scratch_bytes(const cueig_scalar *working, int64_t size, bool vectors) {
-  cueig_arena arena = {0};
+  cueig_host_arena arena = {0};
   (void)lay_out(&arena, working, size, vectors);
   return arena.used;
 }
@@ -43,7 +44,7 @@ const char *cueig_lapack_refusal(const cueig_problem *problem) {
   if (absence) return absence;
   // No length of the complex routine is greater than the real routine's, once either is large.
   const int64_t n = problem->n;
-  cueig_arena arena = {0};
+  cueig_host_arena arena = {0};
   const workspace w =
       lay_out(&arena, cueig_scalar_with(false, false), n, !problem->options.values_only);
   const bool fits = cueig_max(w.lwork, n * n) <= INT32_MAX;
@@ -68,7 +69,7 @@ static int call(const cueig_scalar *working, const char *jobz, int64_t n, void *
   return (int32_t)info;
 }
 
-static cueig_status solve(const cueig_job *job, cueig_arena scratch, cueig_meter meter,
+static cueig_status solve(const cueig_job *job, cueig_host_arena scratch, cueig_meter meter,
                           cueig_error *error) {
   cueig_spectrum *spectrum = job->spectrum;
   const int64_t n = job->block->size, start = job->block->start;

@@ -144,7 +144,7 @@ static void multiply_panel(void *context, int64_t panel, int worker) {
     memset(column_of(m, first + j), 0, n * sizeof(double));
   }
   const int64_t split = m->upper_rows, skipped = m->upper_only;
-  const cueig_view upper = {w->spare, 1, n}, lower = {w->spare + split + skipped * n, 1, n};
+  const cueig_strided upper = {w->spare, 1, n}, lower = {w->spare + split + skipped * n, 1, n};
   double *result = column_of(m, first);
   kernels->multiply_add(split, count, k - m->lower_only, upper, vectors, k, result, w->n);
   kernels->multiply_add(n - split, count, k - skipped, lower, vectors + skipped, k, result + split,

@@ -21,7 +21,7 @@ typedef struct cueig_method {
   int64_t (*scratch_bytes)(const cueig_scalar *working, int64_t size, bool vectors);
 
   // Stores the block's eigenvalues, narrows it, and computes at least the vectors that this leaves.
-  cueig_status (*solve)(const cueig_job *job, cueig_arena scratch, cueig_meter meter,
+  cueig_status (*solve)(const cueig_job *job, cueig_host_arena scratch, cueig_meter meter,
                         cueig_error *error);
 } cueig_method;
 

@@ -39,7 +39,8 @@ static int64_t slice_nanoseconds(const cueig_pulses *call) {
 }
 
 // Returns the workers, unless the arena only counts.
-static cueig_cpu_algebra *lay_out(cueig_arena *arena, const cueig_pulses *call, int64_t count) {
+static cueig_cpu_algebra *lay_out(cueig_host_arena *arena, const cueig_pulses *call,
+                                  int64_t count) {
   cueig_cpu_algebra *workers = cueig_arena_take(arena, count, sizeof *workers);
   for (int64_t w = 0; w < count; w++) {
     const cueig_cpu_algebra worker = cueig_cpu_algebra_lay_out(arena, call);
@@ -52,7 +53,7 @@ static int64_t scratch_bytes(cueig_walker *walker, int64_t lanes) {
   const cueig_pulses *call = cpu_of(walker)->call;
   const int64_t n = call->operators.n;
   const cueig_scalar *scalar = cueig_scalar_of(CUEIG_COMPLEX128);
-  cueig_arena arena = {0};
+  cueig_host_arena arena = {0};
   (void)lay_out(&arena, call, 1);
   if (call->diagonalize) {
     arena.used += n * n * scalar->bytes + cueig_builtin_method.scratch_bytes(scalar, n, true);
@@ -72,14 +73,14 @@ static void *reserve(cueig_walker *walker, int64_t bytes, int64_t lanes) {
   const int64_t rows = cueig_min(call->count * call->slices, STAGE_NANOSECONDS);
   const int cores = cueig_workers_for(rows * slice_nanoseconds(call));
   const int workers = (int)cueig_min(cueig_min(lanes, MOST_WORKERS), cores);
-  cueig_arena arena = {.used = bytes};
+  cueig_host_arena arena = {.used = bytes};
   (void)lay_out(&arena, call, workers);
   cpu->status = cueig_room_reserve(cpu->room, call->options, arena.used + CUEIG_ARENA_ALIGNMENT,
                                    walker->error);
   if (cpu->status) return NULL;
   char *memory = cpu->room->memory;
   memory += -(uintptr_t)memory % CUEIG_ARENA_ALIGNMENT;
-  arena = (cueig_arena){(uintptr_t)memory, bytes};
+  arena = (cueig_host_arena){(uintptr_t)memory, bytes};
   cpu->workers = lay_out(&arena, call, workers);
   cpu->worker_count = workers;
   return memory;

@@ -45,7 +45,8 @@ static cueig_status reserve(cueig_cpu *cpu, const cueig_options *options, int64_
 
 static cueig_status lay_out(cueig_cpu *cpu, const cueig_problem *problem,
                             const cueig_method *method, const cueig_scalar *working,
-                            cueig_spectrum *spectrum, cueig_arena *scratch, cueig_error *error) {
+                            cueig_spectrum *spectrum, cueig_host_arena *scratch,
+                            cueig_error *error) {
   const bool vectors = wants_vectors(problem);
   int64_t elements = 0, largest = 0;
   for (int64_t b = 0; b < spectrum->block_count; b++) {
@@ -59,7 +60,7 @@ static cueig_status lay_out(cueig_cpu *cpu, const cueig_problem *problem,
   const int64_t passing = largest > 1 ? method->scratch_bytes(working, largest, vectors) : 0;
   CUEIG_TRY(reserve(cpu, &problem->options, kept + passing, error));
   cpu->working = working;
-  *scratch = (cueig_arena){.address = (uintptr_t)(cpu->vectors + kept)};
+  *scratch = (cueig_host_arena){.address = (uintptr_t)(cpu->vectors + kept)};
   return CUEIG_OK;
 }
 
@@ -73,7 +74,7 @@ static void solve_one_by_one(const cueig_job *job) {
 
 static cueig_status solve_blocks(const cueig_cpu *cpu, const cueig_input *input,
                                  const cueig_method *method, cueig_spectrum *spectrum,
-                                 cueig_arena scratch, cueig_meter meter, cueig_error *error) {
+                                 cueig_host_arena scratch, cueig_meter meter, cueig_error *error) {
   double done = 0;
   int64_t unreported = 0;  // rows
   for (int64_t b = 0; b < spectrum->block_count; b++) {
@@ -110,7 +111,7 @@ cueig_status cueig_cpu_solve(cueig_cpu *cpu, const cueig_problem *problem, const
       info->algorithm == CUEIG_ALGORITHM_LAPACK ? &cueig_lapack_method : &cueig_builtin_method;
   const cueig_scalar *working =
       cueig_scalar_with(input.has_imaginary, problem->scalar->is_single && method->has_single);
-  cueig_arena scratch;
+  cueig_host_arena scratch;
   CUEIG_TRY(lay_out(cpu, problem, method, working, spectrum, &scratch, error));
   CUEIG_TRY(solve_blocks(cpu, &input, method, spectrum, scratch,
                          cueig_meter_part(meter, SURVEY_SHARE, 1), error));

@@ -25,8 +25,9 @@ static int64_t slices_for(int64_t height, int64_t parts) {
   return cueig_min(cueig_max(height * height / (2 * parts * SLICE_AREA), 1), MAX_SLICES);
 }
 
-cueig_reduction cueig_reduction_lay_out(cueig_arena *arena, int64_t n, int64_t parts) {
-  cueig_reduction r = {.n = n, .parts = parts, .length = cueig_round_up(n * parts, CUEIG_GROUP)};
+cueig_reduction cueig_reduction_lay_out(cueig_host_arena *arena, int64_t n, int64_t parts) {
+  cueig_reduction r = {
+      .n = n, .parts = parts, .length = cueig_round_up(n * parts, CUEIG_SWEEP_WIDTH)};
   r.a = cueig_arena_take(arena, r.length * (r.length / parts), sizeof(double));
   r.tau = cueig_arena_take(arena, n, sizeof(double));
   r.phases = cueig_arena_take(arena, n, sizeof(cueig_complex));
@@ -44,7 +45,7 @@ static void clear(double *x, int64_t from, int64_t to) {
 // Pads the matrix with zeros, and mirrors the lower triangle within the diagonal blocks.
 static void complete_groups(const cueig_reduction *r) {
   const cueig_scalar *scalar = cueig_scalar_with(r->parts == 2, false);
-  const int64_t ld = r->length / r->parts, width = CUEIG_GROUP / r->parts;
+  const int64_t ld = r->length / r->parts, width = CUEIG_SWEEP_WIDTH / r->parts;
   for (int64_t j = 0; j < ld; j++) {
     clear(r->a + j * r->length, (j < r->n ? r->n : j) * r->parts, r->length);
     for (int64_t i = j - j % width; i < j; i++) {
@@ -98,9 +99,9 @@ static void make_reflector(const cueig_reduction *r, int64_t k) {
 
 // Slices have equal areas, and the area to the right of a column goes as its height squared.
 static int64_t slice_top(const pass *p, int64_t slice) {
-  const int64_t groups = (p->sweep.length - p->top) / CUEIG_GROUP;
+  const int64_t groups = (p->sweep.length - p->top) / CUEIG_SWEEP_WIDTH;
   const double height = sqrt((double)(p->slices - slice) / (double)p->slices);
-  return p->sweep.length - (int64_t)(height * (double)groups) * CUEIG_GROUP;
+  return p->sweep.length - (int64_t)(height * (double)groups) * CUEIG_SWEEP_WIDTH;
 }
 
 // Leaves the slice's share of A u in the first of its vectors of sums.
@@ -112,7 +113,7 @@ static void sweep_slice(void *context, int64_t slice, int worker) {
   double *own = p->sums + slice * parts * length;
   double *const sums[2] = {own, own + (parts - 1) * length};
   for (int64_t t = 0; t < parts; t++) clear(own + t * length, p->top, length);
-  for (int64_t top = slice_top(p, slice); top < end; top += CUEIG_GROUP) {
+  for (int64_t top = slice_top(p, slice); top < end; top += CUEIG_SWEEP_WIDTH) {
     kernels->sweep_group(&p->sweep, top, sums);
   }
   if (parts == 1) return;
@@ -128,7 +129,7 @@ static void advance(pass *p, int64_t k, double tau) {
   const cueig_kernels *kernels = cueig_cpu_kernels();
   cueig_sweep *s = &p->sweep;
   const int64_t first = (k + 1) * s->parts, count = s->length - first;
-  const int64_t top = p->top = first - first % CUEIG_GROUP, height = s->length - top;
+  const int64_t top = p->top = first - first % CUEIG_SWEEP_WIDTH, height = s->length - top;
 
   clear(s->u[0], top, s->length);
   if (tau != 0) memcpy(s->u[0] + first, s->a + k * s->length + first, count * sizeof(double));

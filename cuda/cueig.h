@@ -117,7 +117,8 @@ typedef struct cueig_error {
 typedef struct cueig_solver cueig_solver;
 
 /* Only backend and device are read from the options. A solver made for one back end serves only
- * that one; a solver made with CUEIG_BACKEND_AUTO follows each call's options. */
+ * that one, and a call's device 0 then means its own; a solver made with CUEIG_BACKEND_AUTO follows
+ * each call's options. */
 cueig_status cueig_solver_create(cueig_solver **solver, const cueig_options *options,
                                  cueig_error *error);
 

@@ -50,14 +50,22 @@ static int64_t lay_out(solve *s, void *base) {
 }
 
 // Sized for a dense matrix, so that what cannot fit is refused before any work.
-static void reserve(solve *s) {
+static int64_t measure(solve *s, bool resident) {
   const cueig_problem *problem = s->problem;
   const int64_t n = problem->n;
   s->scratch_bytes = s->engine->scratch_bytes(s->gpu, s->working, n, !problem->options.values_only);
-  if (!s->job->resident) {
-    s->scratch_bytes = cueig_max(s->scratch_bytes, n * n * problem->scalar->bytes);
-  }
-  lay_out(s, cueig_gpu_reserve(s->gpu, &problem->options, lay_out(s, NULL)));
+  if (!resident) s->scratch_bytes = cueig_max(s->scratch_bytes, n * n * problem->scalar->bytes);
+  return lay_out(s, NULL);
+}
+
+static void reserve(solve *s) {
+  lay_out(s, cueig_gpu_reserve(s->gpu, &s->problem->options, measure(s, s->job->resident)));
+}
+
+int64_t cueig_two_stage_bytes(cueig_gpu *gpu, const cueig_problem *problem) {
+  solve s = {gpu, .problem = problem, .engine = &cueig_two_stage_engine,
+             .working = cueig_scalar_with(problem->scalar->is_complex, false)};
+  return measure(&s, false);
 }
 
 static void take_input(solve *s) {

@@ -49,4 +49,7 @@ int cueig_cusolver_type(const cueig_scalar *scalar);
 // Whether the two-stage solver's kernels that wait on one another all fit on the card at once.
 bool cueig_two_stage_fits(cueig_gpu *gpu, const cueig_problem *problem);
 
+// The workspace of a solve by the two-stage solver.
+int64_t cueig_two_stage_bytes(cueig_gpu *gpu, const cueig_problem *problem);
+
 #endif

@@ -38,6 +38,10 @@ cueig_status cueig_options_read(cueig_options *options, const cueig_options *cal
   CUEIG_TRY(check_choice("algorithm", options->algorithm, CUEIG_ALGORITHM_FUSED, error));
   CUEIG_TRY(check_choice("triangle", options->triangle, CUEIG_TRIANGLE_UPPER, error));
   CUEIG_TRY(check_choice("range", options->range, CUEIG_RANGE_INTERVAL, error));
+  if ((options->range != CUEIG_RANGE_INDICES && (options->first || options->last)) ||
+      (options->range != CUEIG_RANGE_INTERVAL && (options->lower != 0 || options->upper != 0))) {
+    return cueig_fail(error, CUEIG_ERROR_OPTION, "bounds are set, but the range does not use them");
+  }
   if (options->device < 0) {
     return cueig_fail(error, CUEIG_ERROR_OPTION, "device %d is negative", options->device);
   }

@@ -73,7 +73,7 @@ cueig_status cueig_room_reserve(cueig_room *room, const cueig_options *options, 
 
 // ---- Planning ----
 
-static workspace lay_out(cueig_arena *arena, const cueig_pulses *call, plan p) {
+static workspace lay_out(cueig_host_arena *arena, const cueig_pulses *call, plan p) {
   const int64_t lanes = p.pulses * p.runs, coefficients = lanes * p.stage * call->operators.count;
   const size_t matrix = (size_t)(call->operators.n * call->operators.n) * sizeof(cueig_complex);
   workspace w = {.rows = cueig_arena_take(arena, coefficients, sizeof *w.rows)};
@@ -86,7 +86,7 @@ static workspace lay_out(cueig_arena *arena, const cueig_pulses *call, plan p) {
 }
 
 static int64_t workspace_bytes(const cueig_pulses *call, plan p) {
-  cueig_arena arena = {0};
+  cueig_host_arena arena = {0};
   (void)lay_out(&arena, call, p);
   return cueig_round_up(arena.used, WORKSPACE_UNIT);
 }
@@ -162,7 +162,7 @@ static void prepare(group *g, cueig_room *staging) {
 
   void *memory = walker->reserve(walker, workspace_bytes(call, *p), p->pulses * p->runs);
   if (*walker->status) return;
-  g->work = lay_out(&(cueig_arena){(uintptr_t)memory}, call, *p);
+  g->work = lay_out(&(cueig_host_arena){(uintptr_t)memory}, call, *p);
   *walker->status =
       cueig_room_reserve(staging, call->options, staging_bytes(call, *p), walker->error);
   g->staging = staging->memory;

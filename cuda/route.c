@@ -35,10 +35,25 @@ static const struct batch_thresholds {
 // twice the GPU's time, at every order from 2 to 27.
 enum { PULSE_ENTRIES = 1024 };
 
+// From this order cuSOLVER needs less memory in single precision, and CUDA itself takes about so
+// much.
+enum { LEANER_ORDER = 512, CONTEXT_BYTES = 1 << 30 };
+
 // The two-stage solver works in float64 on tensor cores, which only data-centre cards from Ampere
 // on have. Elsewhere it would lose to cuSOLVER, above all in single precision.
 static bool has_fast_float64(const cueig_card *card) {
   return card->major >= 8 && card->double_slowdown <= 4;
+}
+
+// Widening makes the two-stage solver's vectors take more room than cuSOLVER's, once the order is
+// past cuSOLVER's fixed overhead. The card's size decides, not what is free, so the route is fixed.
+static bool needs_leaner_solver(cueig_gpu *gpu, const cueig_problem *problem) {
+  const cueig_options *options = &problem->options;
+  if (!problem->scalar->is_single || options->values_only || problem->n < LEANER_ORDER)
+    return false;
+  const int64_t bytes = cueig_two_stage_bytes(gpu, problem);
+  return bytes > gpu->card.memory_bytes - CONTEXT_BYTES ||
+         (options->memory_limit && bytes > options->memory_limit);
 }
 
 static cueig_status open_gpu(cueig_solver *solver, cueig_error *error) {
@@ -114,6 +129,10 @@ static cueig_status choose_on_gpu(cueig_solver *solver, cueig_text *reason, cuei
   }
   if (asked == CUEIG_ALGORITHM_AUTO && problem->n < from) {
     cueig_append(reason, "; cuSOLVER is quicker until order %" PRId64, from);
+    return CUEIG_OK;
+  }
+  if (asked == CUEIG_ALGORITHM_AUTO && needs_leaner_solver(gpu, problem)) {
+    cueig_append(reason, "; the two-stage solver would need too much memory");
     return CUEIG_OK;
   }
   cueig_gpu_enter(gpu, error);

@@ -50,8 +50,8 @@ cueig_status cueig_solver_begin(cueig_solver *solver, cueig_type type, int64_t n
   solver->solved = false;
   CUEIG_TRY(cueig_problem_init(&solver->problem, type, n, callers, error));
   cueig_options *options = &solver->problem.options;
-  if (options->device == 0) options->device = solver->device;
   if (solver->backend == CUEIG_BACKEND_AUTO) return CUEIG_OK;
+  if (options->device == 0) options->device = solver->device;
   if (options->backend == CUEIG_BACKEND_AUTO) options->backend = solver->backend;
   if (options->backend == solver->backend && options->device == solver->device) return CUEIG_OK;
   if (solver->backend == CUEIG_BACKEND_CPU) {
@@ -80,13 +80,19 @@ cueig_status cueig_solver_run(cueig_solver *solver, const void *a, bool resident
   return CUEIG_OK;
 }
 
+// What the caller has given room for, if that is known before the solve.
+typedef enum output { UNKNOWN, VALUES, PAIRS } output;
+
 static cueig_status solve(cueig_solver *solver, cueig_type type, const void *a, int64_t n,
-                          const cueig_options *options, bool values_only, int64_t *count,
+                          const cueig_options *options, output wanted, int64_t *count,
                           cueig_info *info, cueig_error *error) {
   if (count) *count = 0;
   CUEIG_TRY(cueig_solver_begin(solver, type, n, options, error));
   if (!a && n > 0) return cueig_fail(error, CUEIG_ERROR_SHAPE, "the matrix is NULL");
-  if (values_only) solver->problem.options.values_only = true;
+  if (wanted == PAIRS && solver->problem.options.values_only) {
+    return cueig_fail(error, CUEIG_ERROR_OPTION, "an array for vectors conflicts with values only");
+  }
+  if (wanted == VALUES) solver->problem.options.values_only = true;
   CUEIG_TRY(cueig_route(solver, "as asked", error));
 
   const cueig_meter meter = {&solver->problem.options, 0, 1};
@@ -103,7 +109,7 @@ cueig_status cueig_solve(cueig_solver *solver, cueig_type type, const void *a, i
                          const cueig_options *options, int64_t *count, cueig_info *info,
                          cueig_error *error) {
   cueig_error detail;
-  return cueig_finish(solve(solver, type, a, n, options, false, count, info, &detail), &detail,
+  return cueig_finish(solve(solver, type, a, n, options, UNKNOWN, count, info, &detail), &detail,
                       error);
 }
 
@@ -142,7 +148,8 @@ cueig_status cueig_eigen(cueig_solver *solver, cueig_type type, const void *a, i
   cueig_solver *temporary = NULL;
   cueig_status status = solver ? CUEIG_OK : create(&temporary, NULL, &detail);
   if (!solver) solver = temporary;
-  if (!status) status = solve(solver, type, a, n, options, !vectors, count, info, &detail);
+  if (!status)
+    status = solve(solver, type, a, n, options, vectors ? PAIRS : VALUES, count, info, &detail);
   if (!status) status = fetch(solver, values, vectors, &detail);
   cueig_solver_destroy(temporary);
   return cueig_finish(status, &detail, error);

@@ -26,6 +26,10 @@ static void check_arguments(cueig_backend backend) {
   const cueig_options place = {sizeof place, backend};
   const cueig_options values_only = {sizeof place, backend, .values_only = 1};
   const cueig_options strided = {sizeof place, backend, .stride = 3};
+  const cueig_options no_range = {sizeof place, backend, .last = 1};
+  EXPECT(solve_pairs(a, 2, no_range, values, vectors) == CUEIG_ERROR_OPTION);
+  EXPECT(cueig_eigen(NULL, CUEIG_FLOAT64, a, 2, &values_only, values, vectors, NULL, NULL,
+                     &error) == CUEIG_ERROR_OPTION);
   EXPECT(solve_pairs(NULL, 2, place, values, vectors) == CUEIG_ERROR_SHAPE);
   EXPECT(solve_pairs(a, 2, place, NULL, vectors) == CUEIG_ERROR_SHAPE);
   EXPECT(solve_pairs(a, -1, place, values, vectors) == CUEIG_ERROR_SHAPE);

@@ -45,7 +45,7 @@ func EigenBatch[T Scalar](a []T, n int, opts ...Option) (*Batch[T], error) {
 		return nil, err
 	}
 	batch := new(Batch[T])
-	err = shared.do(func(h *handle) error { return eigenBatch(context.Background(), h, batch, a, n, *s) })
+	err = shared.do(s, func(h *handle) error { return eigenBatch(context.Background(), h, batch, a, n, *s) })
 	if err != nil {
 		return nil, err
 	}
@@ -99,8 +99,11 @@ func fill[T Scalar, I Number](dst *Batch[T], input []I, n, members int, s *setti
 	if s.valuesOnly {
 		height = 0
 	}
-	storage := prepare(spare(dst.Vectors, input), members*k*height)
-	values, vectors := prepare(spare(dst.Values, input), members*k)(), storage()
+	if err := fits[T](members*k, height); err != nil {
+		return err
+	}
+	values := resize(spare(dst.Values, input), members*k)
+	vectors := resize(spare(dst.Vectors, input), members*k*height)
 	info, err := solve(values, address(vectors))
 	if err != nil {
 		return err

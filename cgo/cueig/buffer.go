@@ -28,7 +28,7 @@ func NewBuffer[T Number](length int, opts ...Option) (*Buffer[T], error) {
 		return nil, err
 	}
 	a, err := newArray(elementOf[T](), length, s)
-	if shared.relieves(err) {
+	if shared.relieves(err, s) {
 		a, err = newArray(elementOf[T](), length, s)
 	}
 	if err != nil {

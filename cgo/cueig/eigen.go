@@ -15,7 +15,7 @@ func Eigen[T Scalar](a []T, n int, opts ...Option) (*Result[T], error) {
 		return nil, err
 	}
 	result := new(Result[T])
-	err = shared.do(func(h *handle) error { return eigen(context.Background(), h, result, a, n, *s) })
+	err = shared.do(s, func(h *handle) error { return eigen(context.Background(), h, result, a, n, *s) })
 	if err != nil {
 		return nil, err
 	}
@@ -58,14 +58,14 @@ func eigen[T Scalar](ctx context.Context, h *handle, dst *Result[T], a []T, n in
 	// The result's pages are faulted in while the GPU works.
 	storage := prepare(spare(dst.Vectors, a), height*max(expected, 0))
 	count, info, err := h.solve(ctx, elementOf[T](), address(a), n, &s)
-	vectors := storage()
+	vectors := storage(err == nil)
 	if err != nil {
 		return err
 	}
 	if expected < 0 {
-		vectors = prepare(vectors, height*count)()
+		vectors = resize(vectors, height*count)
 	}
-	values := prepare(spare(dst.Values, a), count)()
+	values := resize(spare(dst.Values, a), count)
 	if err := h.fetch(values, address(vectors)); err != nil {
 		return err
 	}

@@ -43,6 +43,8 @@ func (e *Error) Error() string { return "cueig: " + e.message }
 // Unwrap returns the kind of failure, or nil for an unexpected one in a library underneath.
 func (e *Error) Unwrap() error { return e.kind }
 
-func fail(kind error, format string, args ...any) error {
+func fail(kind error, format string, args ...any) error { return failure(kind, format, args...) }
+
+func failure(kind error, format string, args ...any) *Error {
 	return &Error{Member: -1, Row: -1, Col: -1, kind: kind, message: fmt.Sprintf(format, args...)}
 }

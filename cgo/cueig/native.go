@@ -9,6 +9,7 @@ package cueig
 #include <stdlib.h>
 #include "cueig.h"
 
+int64_t cueig_host_memory(void);
 int cueig_go_progress(uintptr_t listener, int64_t done, int64_t total);
 
 static int forward(void *listener, int64_t done, int64_t total) {
@@ -58,7 +59,7 @@ func (s *settings) native() C.cueig_options {
 		}
 		return 0
 	}
-	return C.cueig_options{
+	options := C.cueig_options{
 		size:         C.sizeof_cueig_options,
 		backend:      C.cueig_backend(s.backend),
 		device:       C.int(s.device),
@@ -68,12 +69,15 @@ func (s *settings) native() C.cueig_options {
 		triangle:     C.cueig_triangle(s.triangle),
 		stride:       C.int64_t(s.stride),
 		_range:       C.cueig_range(s.selection),
-		first:        C.int64_t(s.first),
-		last:         C.int64_t(s.last),
-		lower:        C.double(s.lower),
-		upper:        C.double(s.upper),
 		memory_limit: C.int64_t(s.memoryLimit),
 	}
+	switch s.selection {
+	case selectIndices:
+		options.first, options.last = C.int64_t(s.first), C.int64_t(s.last)
+	case selectInterval:
+		options.lower, options.upper = C.double(s.lower), C.double(s.upper)
+	}
+	return options
 }
 
 var kinds = map[C.cueig_status]error{
@@ -264,6 +268,9 @@ func (a *array) add(x, y *array) error {
 		return C.cueig_buffer_add(a.native(), x.native(), y.native(), e)
 	})
 }
+
+// hostMemory is the most that the host could give the process, in bytes, or 0 if unknown.
+func hostMemory() int64 { return int64(C.cueig_host_memory()) }
 
 func diagnose() string {
 	text := make([]byte, 32<<10)

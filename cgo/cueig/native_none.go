@@ -63,4 +63,6 @@ func (*array) upload(unsafe.Pointer, int) error   { return errNoCgo }
 func (*array) download(unsafe.Pointer, int) error { return errNoCgo }
 func (*array) add(*array, *array) error           { return errNoCgo }
 
+func hostMemory() int64 { return 0 }
+
 func diagnose() string { return errNoCgo.Error() + "\n" }

@@ -162,7 +162,7 @@ func MemoryLimit(bytes int64) Option {
 }
 
 // Progress calls report between steps, on the calling goroutine. done never falls, and reaches total
-// when the work has succeeded. report must not use the Solver or Buffers of the call.
+// when the work has succeeded. report must not call into this package: it could wait for itself.
 func Progress(report func(done, total int)) Option {
 	if report == nil {
 		return refused(aboutProgress, "Progress", "the function is nil")

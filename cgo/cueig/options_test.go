@@ -119,6 +119,31 @@ func TestMemoryLimit(t *testing.T) {
 	})
 }
 
+func TestSinglePrecisionTakesTheLeanerRouteUnderALimit(t *testing.T) {
+	skipIfShort(t)
+	onRoutes(t, []*route{auto}, func(t *testing.T, r *route) {
+		cusolver.require(t)
+		p := randomProblem[float32](1000, 1)
+		_, err := cueig.Eigen(p.a, p.n, cueig.Using(cueig.CuSOLVER), cueig.MemoryLimit(1))
+		needed := wantError(t, "a tiny limit", err, cueig.ErrOutOfMemory).Needed
+		if info := p.solve(t, r, cueig.MemoryLimit(needed)).Info; info.Algorithm != cueig.CuSOLVER {
+			t.Errorf("%v: %+v", p, info)
+		}
+	})
+}
+
+func TestResultPastTheHostsMemoryIsRefused(t *testing.T) {
+	t.Parallel()
+	const n, points = 1000, 10_000_000
+	h, err := cueig.NewHamiltonian([][]float64{make([]float64, n*n)}, n, cueig.OnCPU())
+	must(t, err)
+	err = h.Sweep(t.Context(), new(cueig.Batch[float64]), make([]float64, points))
+	if e := wantError(t, "a sweep of 80 TB", err, cueig.ErrOutOfMemory); e.Needed != 8*points*n*(n+1) {
+		t.Errorf("Needed is %d", e.Needed)
+	}
+	must(t, h.Close())
+}
+
 func TestTinyProblemsStayOnTheCPU(t *testing.T) {
 	onRoutes(t, []*route{auto}, func(t *testing.T, r *route) {
 		for _, n := range []int{2, 32} {

@@ -3,6 +3,7 @@ package cueig
 import (
 	"errors"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 )
@@ -21,13 +22,21 @@ type pool struct {
 
 type idler struct {
 	*handle
-	since time.Time
+	since time.Time // zero once trimmed
 }
 
 var shared = pool{slots: make(chan struct{}, max(4, runtime.GOMAXPROCS(0)))}
 
 // do calls work with a solver, and again if the memory that it lacked may have been lying idle.
-func (p *pool) do(work func(*handle) error) error {
+func (p *pool) do(s *settings, work func(*handle) error) error {
+	if report, reported := s.progress, -1; report != nil {
+		s.progress = func(done, total int) { // a second attempt must not seem to go backwards
+			if done > reported {
+				reported = done
+				report(done, total)
+			}
+		}
+	}
 	p.slots <- struct{}{}
 	defer func() { <-p.slots }()
 	h, err := p.take()
@@ -36,15 +45,20 @@ func (p *pool) do(work func(*handle) error) error {
 	}
 	defer p.put(h)
 	err = work(h)
-	if p.relieves(err) {
+	if p.relieves(err, s) {
 		err = work(h)
 	}
 	return err
 }
 
 // relieves frees the idle workspaces if err is a lack of memory, and says whether to try again.
-func (p *pool) relieves(err error) bool {
-	return errors.Is(err, ErrOutOfMemory) && p.trim(0)
+func (p *pool) relieves(err error, s *settings) bool {
+	var detail *Error
+	if !errors.Is(err, ErrOutOfMemory) || !errors.As(err, &detail) {
+		return false
+	}
+	pastOwnLimit := s.memoryLimit > 0 && detail.Needed > s.memoryLimit
+	return !pastOwnLimit && p.trim(0)
 }
 
 func (p *pool) take() (*handle, error) {
@@ -80,17 +94,27 @@ func (p *pool) watch() {
 
 // trim frees the workspace of the solvers that have been idle for age, and says if there was one.
 func (p *pool) trim(age time.Duration) (freed bool) {
+	var stale []idler
 	p.mu.Lock()
-	defer p.mu.Unlock()
-	for i := range p.idle {
-		switch solver := &p.idle[i]; {
+	p.idle = slices.DeleteFunc(p.idle, func(solver idler) bool {
+		switch {
 		case solver.since.IsZero():
+			return false
 		case time.Since(solver.since) < age:
 			p.watch()
-		default:
-			solver.trim()
-			solver.since, freed = time.Time{}, true
+			return false
 		}
+		stale = append(stale, idler{handle: solver.handle})
+		return true
+	})
+	p.mu.Unlock()
+
+	// Freeing device memory can wait for other solvers' kernels, so no lock is held.
+	for _, solver := range stale {
+		solver.trim()
 	}
-	return freed
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = slices.Insert(p.idle, 0, stale...)
+	return len(stale) > 0
 }
