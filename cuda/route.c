@@ -31,6 +31,10 @@ static const struct batch_thresholds {
     [CUEIG_COMPLEX128] = {8192, 129, 2048},
 };
 
+// Past the fused kernels' orders, XsyevBatched on a few members takes as long as five single solves
+// at order 256, and nine at 1,024.
+enum { FEW_MEMBERS = 5, FEW_FROM_ORDER = 129 };
+
 // Pulses go to the GPU from so many entries in all their slices. The CPU then needs about 0.1 ms,
 // twice the GPU's time, at every order from 2 to 27.
 enum { PULSE_ENTRIES = 1024 };
@@ -168,7 +172,9 @@ cueig_status cueig_route(cueig_solver *solver, const char *given, cueig_error *e
 bool cueig_goes_singly(const cueig_problem *problem, const cueig_batch *batch) {
   const cueig_algorithm asked = problem->options.algorithm;
   if (batch->feed || asked == CUEIG_ALGORITHM_FUSED) return false;
-  return batch->count == 1 || asked == CUEIG_ALGORITHM_TWO_STAGE ||
+  const bool few = batch->count <= FEW_MEMBERS && problem->n >= FEW_FROM_ORDER && !asked &&
+                   problem->options.backend != CUEIG_BACKEND_CPU;
+  return batch->count == 1 || few || asked == CUEIG_ALGORITHM_TWO_STAGE ||
          problem->n >= batch_table[problem->scalar->type].singly;
 }
 

@@ -508,7 +508,11 @@ func TestBatchRoutes(t *testing.T) {
 	if got := info(4, 2000); got.Algorithm != cueig.Fused {
 		t.Errorf("2,000 matrices of order 4: %+v", got)
 	}
-	if got := info(129, 2); got.Algorithm != cueig.CuSOLVER {
+	if got := info(129, 6); got.Algorithm != cueig.CuSOLVER || got.Blocks != 1 {
+		t.Errorf("6 matrices of order 129: %+v", got)
+	}
+	// Only a single solve sees that a zero matrix falls into blocks.
+	if got := info(129, 2); got.Blocks != 129 {
 		t.Errorf("2 matrices of order 129: %+v", got)
 	}
 }
