@@ -2,7 +2,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "args_dither.h"
 #include "gpu_solve.h"
+
+static cueig_kernel dither = {&cueig_image_dither, "dither", CUEIG_DITHER_THREADS};
 
 // The workspace is reserved for the whole matrix, but cuSOLVER may ask a little more for a smaller
 // block, where it switches algorithm.
@@ -80,6 +83,10 @@ static void solve(cueig_gpu *gpu, const cueig_task *task) {
 
   double *values = task->spectrum->values + task->block->start;
   int info = 0;
+  if (n > 2) {  // or there is nothing to reduce
+    cueig_launch(gpu, &dither, scalar, (cueig_grid){n},
+                 &(cueig_dither_args){task->a.data, task->a.ld, (int)n});
+  }
   CUEIG_CUSOLVER(gpu, cusolverDnXsyevd, gpu->solver, gpu->solver_params, c.job,
                  NV_CUBLAS_FILL_MODE_LOWER, n, c.type, task->a.data, task->a.ld, c.value_type,
                  c.values, c.type, c.work, c.device_bytes, (char *)singles + single_bytes,

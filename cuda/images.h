@@ -13,6 +13,7 @@
   X(batch_wrap)         \
   X(survey)             \
   X(layout)             \
+  X(dither)             \
   X(small_blocks)       \
   X(band_panel)         \
   X(band_product)       \

@@ -123,34 +123,56 @@ func hardBatch[T cueig.Scalar](t *testing.T, r *route) {
 		if r == fused && n > 128 {
 			continue
 		}
-		// The square of this coupling is a subnormal number.
-		faint := math.Sqrt(scalar.LimitsOf[T]().SmallestNormal * scalar.LimitsOf[T]().ULP * 8)
-		coupled := func(level func(i int) float64) testmat.Matrix {
-			return testmat.New(n, func(i, j int) complex128 {
-				if i == j {
-					return complex(level(i), 0)
-				}
-				return complex(faint*math.Cos(float64(i*j)), 0)
-			})
-		}
-		graded, ones := make([]complex128, n), slices.Repeat([]complex128{1}, n)
-		for k := range graded {
-			graded[k] = complex(math.Pow(10, -float64(k)/5), 0)
-			if field == testmat.Complex {
-				graded[k] *= cmplx.Rect(1, float64(k))
-			}
-		}
-		members[T]{
+		append(underflowing[T](n),
 			problemOf[T](glued, "glued Wilkinson"),
 			problemOf[T](glued.Similar(field, 1), "glued Wilkinson under a similarity"),
-			problemOf[T](testmat.RankOne(graded), "graded rank one"),
-			problemOf[T](testmat.RankOne(ones), "all ones"),
-			problemOf[T](testmat.BlockDiagonal(testmat.RankOne(ones[:n/2]), testmat.RankOne(ones[n/2:])), "two blocks of ones"),
-			problemOf[T](coupled(func(i int) float64 { return float64(i) / float64(n) }), "faintly coupled levels"),
-			problemOf[T](coupled(func(i int) float64 { return float64(i / (n - 1)) }), "one level over faint noise"),
-			problemOf[T](testmat.Tridiagonal(make([]float64, n), slices.Repeat([]float64{1}, n)), "a chain"),
-			problemOf[T](denseBlocks(field, []int{1, n - 9, 8}).Permuted(1), "permuted blocks"),
-		}.solve(t, r, storage{}, whole(n))
+		).solve(t, r, storage{}, whole(n))
+	}
+}
+
+// underflowing returns matrices whose reduction meets columns that are zero, or nearly. n is over 9.
+func underflowing[T cueig.Scalar](n int) members[T] {
+	field := testmat.FieldOf[T]()
+	// The square of this coupling is a subnormal number.
+	faint := math.Sqrt(scalar.LimitsOf[T]().SmallestNormal * scalar.LimitsOf[T]().ULP * 8)
+	coupled := func(level func(i int) float64) testmat.Matrix {
+		return testmat.New(n, func(i, j int) complex128 {
+			if i == j {
+				return complex(level(i), 0)
+			}
+			return complex(faint*math.Cos(float64(i*j)), 0)
+		})
+	}
+	graded, ones := make([]complex128, n), slices.Repeat([]complex128{1}, n)
+	for k := range graded {
+		graded[k] = complex(math.Pow(10, -float64(k)/5), 0)
+		if field == testmat.Complex {
+			graded[k] *= cmplx.Rect(1, float64(k))
+		}
+	}
+	return members[T]{
+		problemOf[T](testmat.RankOne(graded), "graded rank one"),
+		problemOf[T](testmat.RankOne(ones), "all ones"),
+		problemOf[T](testmat.BlockDiagonal(testmat.RankOne(ones[:n/2]), testmat.RankOne(ones[n/2:])), "two blocks of ones"),
+		problemOf[T](coupled(func(i int) float64 { return float64(i) / float64(n) }), "faintly coupled levels"),
+		problemOf[T](coupled(func(i int) float64 { return float64(i / (n - 1)) }), "one level over faint noise"),
+		problemOf[T](testmat.Tridiagonal(make([]float64, n), slices.Repeat([]float64{1}, n)), "a chain"),
+		problemOf[T](denseBlocks(field, []int{1, n - 9, 8}).Permuted(1), "permuted blocks"),
+	}
+}
+
+// The same matrices one at a time, at orders across which cuSOLVER changes its method.
+func TestUnderflowAtManyOrders(t *testing.T) {
+	skipIfShort(t)
+	onRoutes(t, []*route{cusolver, twostage},
+		inTypes(underflowAlone[float32], underflowAlone[float64], underflowAlone[complex64], underflowAlone[complex128]))
+}
+
+func underflowAlone[T cueig.Scalar](t *testing.T, r *route) {
+	for n := 10; n < 340; n += 11 {
+		for _, p := range underflowing[T](n) {
+			p.solve(t, r)
+		}
 	}
 }
 

@@ -1,31 +1,17 @@
 // What cuSOLVER's batched solver leaves undone: checks and scaling before it, and selection and
 // phases after.
+#include "dither.cuh"
 #include "member.cuh"
 
-// A fixed number in [-1, 1) that looks random, for each entry.
-DEVICE double dither(unsigned i, unsigned j) {
-  unsigned x = (i + 1) * 0x9e3779b9u + j;
-  x = (x ^ x >> 16) * 0x85ebca6bu;
-  x = (x ^ x >> 13) * 0xc2b2ae35u;
-  return int(x) * 0x1p-31;
-}
-
-// A block checks one member, and copies it, scaled and exactly Hermitian.
-//
-// XsyevBatched can return vectors far from orthogonal, and no error, for a matrix of low rank or
-// with graded entries: those whose reduction meets columns with squares that underflow. A dither at
-// the level of rounding keeps every column far above that. It moves an entry by an ulp of its own,
-// which parts equal rows, and by 1/n ulp of the largest, or 2 on the diagonal.
+// A block checks one member, and copies it: scaled, dithered and exactly Hermitian.
 template <class W>
 DEVICE void batch_admit(const cueig_wrap_args &args) {
   const Member<W> member = {args.members, int(blockIdx.x)};
   const int64_t n = args.members.n, start = member.index * n * n;
-  const double ulp = args.members.is_single ? 0x1p-23 : 0x1p-52, off_diagonal = ulp / double(n);
   bool nonzero = false;
   const double unit = member.template admit<CUEIG_WRAP_THREADS>([&](int i, int j, W x) {
     nonzero |= !is_zero(x);
-    x = x +
-        (x * (dither(j + n, i) * ulp) + make<W>(dither(i, j) * (i == j ? 2 * ulp : off_diagonal)));
+    x = dithered(x, i, j, n, args.members.is_single);
     member.store(args.matrices, start + i + j * n, x);
     if (i != j) member.store(args.matrices, start + j + i * n, conj(x));
   });
