@@ -22,7 +22,7 @@ void *cueig_gpu_reserve(cueig_gpu *gpu, const cueig_options *options, int64_t by
   const bool over_limit = options->memory_limit && gpu->workspace_bytes > options->memory_limit;
   if (bytes <= gpu->workspace_bytes && !over_limit) return gpu->workspace;
   CUEIG_CUDA(gpu, cudaFree, gpu->workspace);
-  gpu->workspace = cueig_gpu_allocate(gpu, bytes);
+  gpu->workspace = cueig_gpu_allocate(gpu, cueig_round_up(bytes, ALIGNMENT));
   gpu->workspace_bytes = gpu->workspace ? bytes : 0;
   return gpu->workspace;
 }

@@ -27,9 +27,6 @@
 // cache, and cross the bus without the threads of a large transfer.
 enum { STAGE_COEFFICIENTS = 130000 };
 
-// Bytes. Sweeps reuse the device's workspace, which is always whole units of its alignment.
-enum { WORKSPACE_UNIT = 256 };
-
 // The second walk takes three times the products of the first.
 #define FIRST_WALK_SHARE 0.25
 
@@ -88,7 +85,7 @@ static workspace lay_out(cueig_host_arena *arena, const cueig_pulses *call, plan
 static int64_t workspace_bytes(const cueig_pulses *call, plan p) {
   cueig_host_arena arena = {0};
   (void)lay_out(&arena, call, p);
-  return cueig_round_up(arena.used, WORKSPACE_UNIT);
+  return arena.used;
 }
 
 // It holds, in turn, a stage's coefficients, the propagators, and a stage's traces.
