@@ -26,11 +26,15 @@ typedef struct cueig_batch {
   double *values;
   void *vectors;  // NULL for values only
   bool resident;  // the arrays are where the solve runs; otherwise they are on the host
+
+  // Zeros, except in one device's share of a larger batch (spread.h).
+  int64_t first, others;  // the index of its first member; the members in the other shares
+  int64_t piece_count;    // the members of a full piece, if the cut is fixed
 } cueig_batch;
 
 // Consecutive members of a batch, with their arrays where the solve runs.
 typedef struct cueig_piece {
-  int64_t first, count;  // `first` serves only to name a bad member
+  int64_t first, count;  // `first` counts in the whole batch, for a feed and to name a bad member
   const void *a;
   double *values;
   void *vectors;  // NULL for values only
@@ -64,6 +68,10 @@ cueig_status cueig_blame(cueig_error *error, int64_t member);
 // Cuts the batch into pieces that fit, and solves each while its neighbours cross the bus.
 void cueig_gpu_solve_batch(struct cueig_gpu *gpu, const cueig_problem *problem,
                            cueig_algorithm algorithm, const cueig_batch *batch, cueig_meter meter);
+
+// The members of a full piece in that cut.
+int64_t cueig_gpu_piece_count(struct cueig_gpu *gpu, const cueig_problem *problem,
+                              cueig_algorithm algorithm, const cueig_batch *batch);
 
 // The quicker way for many small members on the host, by the fused kernels (gpu_relay.c). Returns
 // false, having done nothing, if the batch does not suit it or memory is short.

@@ -89,6 +89,10 @@ typedef struct cueig_options {
   int64_t memory_limit; /* bytes of working memory; 0 means no limit */
   cueig_progress progress;
   void *user;
+  /* Up to 64 ordinals, over which a batch or a sweep is spread; other calls refuse more than one.
+   * A list selects the GPU and takes the place of `device`. Each entry has its own memory_limit. */
+  const int *devices;
+  int64_t device_count;
 } cueig_options;
 
 /* Where a solve ran, by which algorithm and why, and the structure that it found. */
@@ -116,9 +120,9 @@ typedef struct cueig_error {
 /* Keeps library handles, streams and workspace from one call to the next. */
 typedef struct cueig_solver cueig_solver;
 
-/* Only backend and device are read from the options. A solver made for one back end serves only
- * that one, and a call's device 0 then means its own; a solver made with CUEIG_BACKEND_AUTO follows
- * each call's options. */
+/* Only backend, device and devices are read from the options. A solver made for one back end serves
+ * only that one, and a call's device 0 then means its own device or list; a solver made with
+ * CUEIG_BACKEND_AUTO follows each call's options. */
 cueig_status cueig_solver_create(cueig_solver **solver, const cueig_options *options,
                                  cueig_error *error);
 
@@ -199,7 +203,7 @@ cueig_status cueig_eigen_buffer(cueig_solver *solver, cueig_buffer *values, cuei
 typedef struct cueig_hamiltonian cueig_hamiltonian;
 
 /* Checks and copies `count` n x n matrices, at least one. A bad one is named as the member. The
- * options give their layout and triangle, and the back end and device as for a solver. */
+ * options give their layout and triangle, and the back end and devices as for a solver. */
 cueig_status cueig_hamiltonian_create(cueig_hamiltonian **hamiltonian, cueig_type type,
                                       const void *const *operators, int64_t count, int64_t n,
                                       const cueig_options *options, cueig_error *error);

@@ -85,7 +85,7 @@ static int64_t most_within(pipeline *p, int64_t count, int64_t bytes) {
   return fits;
 }
 
-static void cut(pipeline *p) {
+static int64_t choose_piece_count(pipeline *p) {
   cueig_gpu *gpu = p->gpu;
   const cueig_options *options = &p->problem->options;
   int64_t count = cueig_min(p->batch->count, cueig_piece_capacity(p->problem, p->algorithm));
@@ -103,10 +103,20 @@ static void cut(pipeline *p) {
     const int64_t half = ((int64_t)available + gpu->workspace_bytes) / 2;
     count = most_within(p, count, cueig_max(half, gpu->workspace_bytes));
   }
-  p->pieces = cueig_ceil_div(p->batch->count, count);
-  p->piece_count = cueig_ceil_div(p->batch->count, p->pieces);
+  return cueig_ceil_div(p->batch->count, cueig_ceil_div(p->batch->count, count));
+}
+
+int64_t cueig_gpu_piece_count(cueig_gpu *gpu, const cueig_problem *problem,
+                              cueig_algorithm algorithm, const cueig_batch *batch) {
+  return choose_piece_count(&(pipeline){gpu, problem, algorithm, batch});
+}
+
+static void cut(pipeline *p) {
+  const int64_t fixed = p->batch->piece_count;
+  p->piece_count = fixed ? cueig_min(fixed, p->batch->count) : choose_piece_count(p);
+  p->pieces = cueig_ceil_div(p->batch->count, p->piece_count);
   const int64_t bytes = lay_out(p, p->piece_count, NULL);
-  lay_out(p, p->piece_count, cueig_gpu_reserve(gpu, options, bytes));
+  lay_out(p, p->piece_count, cueig_gpu_reserve(p->gpu, &p->problem->options, bytes));
 }
 
 // ---- The stages ----

@@ -62,7 +62,8 @@ static void run_piece(void *context, int64_t item, int thread) {
   const cueig_piece host = cueig_batch_piece(r->problem, r->batch, first, count);
   // The results travel together: the vectors, and then the values.
   const int64_t values_at = cueig_round_up(count * r->vector_bytes, sizeof(double));
-  const cueig_piece device = {first, count, own->a, (double *)((char *)own->results + values_at),
+  const cueig_piece device = {host.first, count, own->a,
+                              (double *)((char *)own->results + values_at),
                               host.vectors ? own->results : NULL};
 
   memcpy(slots[0], host.a, (size_t)(count * r->matrix_bytes));

@@ -15,6 +15,33 @@ enum { SERIES_REACH = 512 };
 
 // ---- Lifetime ----
 
+static cueig_status upload(cueig_hamiltonian *h, cueig_error *error) {
+  cueig_gpu_enter(h->solver->gpu, error);
+  (void)cueig_gpu_operators(h, h->solver->gpu);
+  return cueig_gpu_leave(h->solver->gpu);
+}
+
+static void free_on_device(cueig_hamiltonian *h) {
+  if (!h->resident) return;
+  cueig_error ignored;
+  cueig_gpu_enter(h->solver->gpu, &ignored);
+  (void)cueig_nv.cudaFree(h->resident);
+  (void)cueig_nv.cudaFree(h->point);
+  (void)cueig_gpu_leave(h->solver->gpu);
+}
+
+static cueig_status create_peers(cueig_hamiltonian *h, cueig_error *error) {
+  const int64_t count = h->solver->device_count - 1;
+  if (count < 1) return CUEIG_OK;
+  h->peers = calloc((size_t)count, sizeof *h);
+  if (!h->peers) return cueig_fail_memory(error, "on the host", count * (int64_t)sizeof *h, 0);
+  for (int i = 0; i < count; i++) {
+    h->peers[i] = (cueig_hamiltonian){h->solver->peers[i], h->type, h->operators};
+    CUEIG_TRY(upload(&h->peers[i], error));
+  }
+  return CUEIG_OK;
+}
+
 static cueig_status create(cueig_hamiltonian *h, cueig_type type, const void *const *operators,
                            int64_t count, int64_t n, const cueig_options *callers,
                            cueig_error *error) {
@@ -28,9 +55,8 @@ static cueig_status create(cueig_hamiltonian *h, cueig_type type, const void *co
   CUEIG_TRY(cueig_operators_read(h, &problem, operators, count, error));
   CUEIG_TRY(cueig_solver_create(&h->solver, callers, error));
   if (h->solver->backend != CUEIG_BACKEND_GPU) return CUEIG_OK;
-  cueig_gpu_enter(h->solver->gpu, error);
-  (void)cueig_gpu_operators(h, h->solver->gpu);
-  return cueig_gpu_leave(h->solver->gpu);
+  CUEIG_TRY(upload(h, error));
+  return create_peers(h, error);
 }
 
 cueig_status cueig_hamiltonian_create(cueig_hamiltonian **hamiltonian, cueig_type type,
@@ -51,13 +77,9 @@ cueig_status cueig_hamiltonian_create(cueig_hamiltonian **hamiltonian, cueig_typ
 
 void cueig_hamiltonian_destroy(cueig_hamiltonian *h) {
   if (!h) return;
-  if (h->resident) {
-    cueig_error ignored;
-    cueig_gpu_enter(h->solver->gpu, &ignored);
-    (void)cueig_nv.cudaFree(h->resident);
-    (void)cueig_nv.cudaFree(h->point);
-    (void)cueig_gpu_leave(h->solver->gpu);
-  }
+  free_on_device(h);
+  for (int i = 0; h->peers && i < h->solver->device_count - 1; i++) free_on_device(&h->peers[i]);
+  free(h->peers);
   cueig_solver_destroy(h->solver);
   free(h->kept.memory);
   free(h->workspace.memory);
@@ -72,7 +94,7 @@ static cueig_status begin(cueig_hamiltonian *h, cueig_type type, const cueig_opt
                           cueig_error *error) {
   CUEIG_TRY(cueig_solver_begin(h->solver, type, h->operators.n, callers, error));
   const cueig_options *options = &h->solver->problem.options;
-  if (options->device != h->solver->device) {
+  if (options->device != h->solver->device || options->device_count != h->solver->device_count) {
     return cueig_fail(error, CUEIG_ERROR_OPTION,
                       "a Hamiltonian's device is chosen when it is made, and this one's is GPU %d",
                       h->solver->device);
@@ -200,6 +222,7 @@ static cueig_status begin_pulses(cueig_hamiltonian *h, cueig_pulses *call,
   if (!h) return cueig_fail(error, CUEIG_ERROR_SHAPE, "the Hamiltonian is NULL");
   CUEIG_TRY(begin(h, CUEIG_COMPLEX128, callers, error));
   const cueig_options *options = &h->solver->problem.options;
+  CUEIG_TRY(cueig_check_one_device(options, error));
   call->operators = h->operators;
   call->options = options;
   if (options->algorithm || options->values_only || options->range ||

@@ -15,6 +15,8 @@ struct cueig_hamiltonian {
   void *point;      // there too, for a sweep that assembles one matrix at a time
   cueig_room kept;  // for the operators and their norms
   cueig_room workspace, staging;
+  // One for each of the solver's peers, which it borrows, as it does the operators on the host.
+  cueig_hamiltonian *peers;
 };
 
 // ---- The operators (operators.c) ----

@@ -64,6 +64,8 @@ bool cueig_library_bind(void *library, const char *name, void *slot) {
   return address != NULL;
 }
 
+void cueig_nap(void) { Sleep(1); }
+
 int cueig_cores(void) { return (int)GetActiveProcessorCount(ALL_PROCESSOR_GROUPS); }
 
 int64_t cueig_host_memory(void) {
@@ -92,6 +94,7 @@ static void join(thread t) {
 #include <dlfcn.h>
 #include <sched.h>
 #include <sys/sysinfo.h>
+#include <time.h>
 
 typedef pthread_t thread;
 
@@ -113,6 +116,8 @@ bool cueig_library_bind(void *library, const char *name, void *slot) {
   if (address) memcpy(slot, &address, sizeof address);
   return address != NULL;
 }
+
+void cueig_nap(void) { (void)nanosleep(&(struct timespec){.tv_nsec = 250000}, NULL); }
 
 int cueig_cores(void) {
   cpu_set_t set;

@@ -39,6 +39,9 @@ int cueig_cores(void);
 // its task: tasks must not wait for one another.
 void cueig_parallel(int workers, void (*task)(void *context, int worker), void *context);
 
+// Sleeps for a moment: a millisecond or less, where the system's clock allows.
+void cueig_nap(void);
+
 // The most memory that the host could give this process, in bytes, or 0 if unknown.
 int64_t cueig_host_memory(void);
 

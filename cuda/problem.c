@@ -21,6 +21,37 @@ static cueig_status check_choice(const char *name, unsigned value, unsigned last
   return cueig_fail(error, CUEIG_ERROR_OPTION, "unknown %s %d", name, (int)value);
 }
 
+static cueig_status read_devices(cueig_options *options, cueig_error *error) {
+  const int64_t count = options->device_count;
+  if (count == 0) return CUEIG_OK;
+  if (count < 0 || count > CUEIG_MAX_LISTED) {
+    return cueig_fail(error, CUEIG_ERROR_OPTION, "a list has up to %d devices, not %" PRId64,
+                      CUEIG_MAX_LISTED, count);
+  }
+  if (!options->devices)
+    return cueig_fail(error, CUEIG_ERROR_OPTION, "the list of devices is NULL");
+  for (const int *device = options->devices; device < options->devices + count; device++) {
+    if (*device < 0) return cueig_fail(error, CUEIG_ERROR_OPTION, "device %d is negative", *device);
+  }
+  if (options->backend == CUEIG_BACKEND_CPU ||
+      (options->device && options->device != options->devices[0])) {
+    return cueig_fail(error, CUEIG_ERROR_OPTION,
+                      "the list of devices conflicts with the back end or device");
+  }
+  options->backend = CUEIG_BACKEND_GPU;
+  options->device = options->devices[0];
+  if (count == 1) options->device_count = 0;
+  return CUEIG_OK;
+}
+
+cueig_status cueig_check_one_device(const cueig_options *options, cueig_error *error) {
+  if (options->device_count == 0) return CUEIG_OK;
+  return cueig_fail(error, CUEIG_ERROR_OPTION,
+                    "this call runs on one device, not %" PRId64
+                    ": only batches and sweeps take a list",
+                    options->device_count);
+}
+
 cueig_status cueig_options_read(cueig_options *options, const cueig_options *callers,
                                 cueig_error *error) {
   memset(options, 0, sizeof *options);
@@ -48,6 +79,7 @@ cueig_status cueig_options_read(cueig_options *options, const cueig_options *cal
   if (options->memory_limit < 0) {
     return cueig_fail(error, CUEIG_ERROR_OPTION, "the memory limit is negative");
   }
+  CUEIG_TRY(read_devices(options, error));
   if (options->algorithm == CUEIG_ALGORITHM_AUTO) return CUEIG_OK;
   const cueig_backend home = backend_of(options->algorithm);
   if (options->backend != CUEIG_BACKEND_AUTO && options->backend != home) {
@@ -66,7 +98,7 @@ cueig_status cueig_options_read_place(cueig_options *options, const cueig_option
     return cueig_fail(error, CUEIG_ERROR_OPTION,
                       "only the back end, device and memory limit apply to %s", call);
   }
-  return CUEIG_OK;
+  return cueig_check_one_device(options, error);
 }
 
 static cueig_status check_range(cueig_options *options, int64_t n, cueig_error *error) {

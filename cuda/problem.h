@@ -5,6 +5,8 @@
 #include "failure.h"
 #include "scalar.h"
 
+enum { CUEIG_MAX_LISTED = 64 };  // devices in the options
+
 typedef struct cueig_problem {
   const cueig_scalar *scalar;
   int64_t n;
@@ -13,13 +15,17 @@ typedef struct cueig_problem {
   cueig_options options;
 } cueig_problem;
 
-// Reads the caller's options, of any size or NULL. A named algorithm sets the back end.
+// Reads the caller's options, of any size or NULL. A named algorithm sets the back end. So does a
+// list of devices, whose first becomes the device; a list of one is then dropped.
 cueig_status cueig_options_read(cueig_options *options, const cueig_options *callers,
                                 cueig_error *error);
 
 // The same for calls that take only a place and a memory limit. `call` names the call.
 cueig_status cueig_options_read_place(cueig_options *options, const cueig_options *callers,
                                       const char *call, cueig_error *error);
+
+// Refuses a list of devices.
+cueig_status cueig_check_one_device(const cueig_options *options, cueig_error *error);
 
 cueig_status cueig_problem_init(cueig_problem *problem, cueig_type type, int64_t n,
                                 const cueig_options *callers, cueig_error *error);

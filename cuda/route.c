@@ -172,9 +172,10 @@ cueig_status cueig_route(cueig_solver *solver, const char *given, cueig_error *e
 bool cueig_goes_singly(const cueig_problem *problem, const cueig_batch *batch) {
   const cueig_algorithm asked = problem->options.algorithm;
   if (batch->feed || asked == CUEIG_ALGORITHM_FUSED) return false;
-  const bool few = batch->count <= FEW_MEMBERS && problem->n >= FEW_FROM_ORDER && !asked &&
+  const int64_t members = batch->count + batch->others;  // a share goes as its whole batch does
+  const bool few = members <= FEW_MEMBERS && problem->n >= FEW_FROM_ORDER && !asked &&
                    problem->options.backend != CUEIG_BACKEND_CPU;
-  return batch->count == 1 || few || asked == CUEIG_ALGORITHM_TWO_STAGE ||
+  return members == 1 || few || asked == CUEIG_ALGORITHM_TWO_STAGE ||
          problem->n >= batch_table[problem->scalar->type].singly;
 }
 

@@ -2,6 +2,9 @@
 #include "solver.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#include "spread.h"
 
 static cueig_status create(cueig_solver **created, const cueig_options *callers,
                            cueig_error *error) {
@@ -17,10 +20,15 @@ static cueig_status create(cueig_solver **created, const cueig_options *callers,
     return cueig_fail_memory(error, "on the host", sizeof *solver, 0);
   }
   // An algorithm implies a back end, but does not tie the solver to it.
-  const cueig_backend backend = callers && options.algorithm ? callers->backend : options.backend;
+  const bool implied = callers && options.algorithm && !callers->device_count;
+  const cueig_backend backend = implied ? callers->backend : options.backend;
   *solver = (cueig_solver){.backend = backend, .device = options.device, .gpu = gpu};
-  *created = solver;
-  return CUEIG_OK;
+  solver->device_count = options.device_count;
+  for (int i = 0; i < options.device_count; i++) solver->devices[i] = options.devices[i];
+  const cueig_status status = cueig_spread_open(solver, &options, error);
+  if (status) cueig_solver_destroy(solver);
+  *created = status ? NULL : solver;
+  return status;
 }
 
 cueig_status cueig_solver_create(cueig_solver **solver, const cueig_options *options,
@@ -35,13 +43,21 @@ void cueig_solver_trim(cueig_solver *solver) {
   cueig_cpu_trim(&solver->cpu);
   cueig_gpu_trim(solver->gpu);
   cueig_spectrum_free(&solver->spectrum);
+  for (int i = 0; i < CUEIG_MAX_LISTED - 1; i++) cueig_solver_trim(solver->peers[i]);
 }
 
 void cueig_solver_destroy(cueig_solver *solver) {
   if (!solver) return;
   cueig_solver_trim(solver);
+  for (int i = 0; i < CUEIG_MAX_LISTED - 1; i++) cueig_solver_destroy(solver->peers[i]);
   cueig_gpu_close(solver->gpu);
   free(solver);
+}
+
+static bool same_devices(const cueig_solver *solver, const cueig_options *options) {
+  const size_t bytes = (size_t)solver->device_count * sizeof *solver->devices;
+  return options->device == solver->device && options->device_count == solver->device_count &&
+         (bytes == 0 || memcmp(options->devices, solver->devices, bytes) == 0);
 }
 
 cueig_status cueig_solver_begin(cueig_solver *solver, cueig_type type, int64_t n,
@@ -51,13 +67,18 @@ cueig_status cueig_solver_begin(cueig_solver *solver, cueig_type type, int64_t n
   CUEIG_TRY(cueig_problem_init(&solver->problem, type, n, callers, error));
   cueig_options *options = &solver->problem.options;
   if (solver->backend == CUEIG_BACKEND_AUTO) return CUEIG_OK;
-  if (options->device == 0) options->device = solver->device;
+  if (options->device == 0 && options->device_count == 0) {
+    options->device = solver->device;
+    options->devices = solver->devices;
+    options->device_count = solver->device_count;
+  }
   if (options->backend == CUEIG_BACKEND_AUTO) options->backend = solver->backend;
-  if (options->backend == solver->backend && options->device == solver->device) return CUEIG_OK;
+  if (options->backend == solver->backend && same_devices(solver, options)) return CUEIG_OK;
   if (solver->backend == CUEIG_BACKEND_CPU) {
     return cueig_fail(error, CUEIG_ERROR_OPTION, "this solver was made for the CPU");
   }
-  return cueig_fail(error, CUEIG_ERROR_OPTION, "this solver was made for GPU %d", solver->device);
+  return cueig_fail(error, CUEIG_ERROR_OPTION, "this solver was made for GPU %d%s", solver->device,
+                    solver->device_count ? " and others" : "");
 }
 
 cueig_status cueig_solver_run(cueig_solver *solver, const void *a, bool resident, void *vectors,
@@ -88,6 +109,7 @@ static cueig_status solve(cueig_solver *solver, cueig_type type, const void *a, 
                           cueig_info *info, cueig_error *error) {
   if (count) *count = 0;
   CUEIG_TRY(cueig_solver_begin(solver, type, n, options, error));
+  CUEIG_TRY(cueig_check_one_device(&solver->problem.options, error));
   if (!a && n > 0) return cueig_fail(error, CUEIG_ERROR_SHAPE, "the matrix is NULL");
   if (wanted == PAIRS && solver->problem.options.values_only) {
     return cueig_fail(error, CUEIG_ERROR_OPTION, "an array for vectors conflicts with values only");

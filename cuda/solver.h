@@ -8,8 +8,11 @@
 struct cueig_solver {
   cueig_backend backend;  // fixed at creation, unless AUTO
   int device;
+  int devices[CUEIG_MAX_LISTED];  // the list that it was made for, if any
+  int64_t device_count;
   cueig_cpu cpu;
-  cueig_gpu *gpu;  // opened when first needed
+  cueig_gpu *gpu;                             // opened when first needed
+  cueig_solver *peers[CUEIG_MAX_LISTED - 1];  // for the listed devices after the first
 
   // The last solve.
   bool solved;
@@ -20,7 +23,7 @@ struct cueig_solver {
 };
 
 // Forgets the last solve, checks the arguments of the next, and settles them with the solver's own
-// back end and device.
+// back end and devices.
 cueig_status cueig_solver_begin(cueig_solver *solver, cueig_type type, int64_t n,
                                 const cueig_options *options, cueig_error *error);
 

@@ -4,6 +4,7 @@
 
 #include "batch.h"
 #include "solver.h"
+#include "spread.h"
 
 cueig_status cueig_batch_check(const cueig_problem *problem, int64_t count, cueig_error *error) {
   const int64_t n = problem->n;
@@ -20,7 +21,7 @@ cueig_piece cueig_batch_piece(const cueig_problem *problem, const cueig_batch *b
                               int64_t count) {
   const int64_t k = problem->options.last - problem->options.first;
   const int64_t column_bytes = problem->n * problem->scalar->bytes;
-  return (cueig_piece){first, count,
+  return (cueig_piece){batch->first + first, count,
                        batch->a ? (const char *)batch->a + first * problem->n * column_bytes : NULL,
                        batch->values ? batch->values + first * k : NULL,
                        batch->vectors ? (char *)batch->vectors + first * k * column_bytes : NULL};
@@ -68,7 +69,7 @@ static cueig_status solve_singly(cueig_solver *solver, const cueig_batch *batch,
     CUEIG_TRY(cueig_meter_report(part, 0, error));
     if (cueig_solver_run(solver, member.a, in_place, in_place ? member.vectors : NULL, part,
                          error)) {
-      return cueig_blame(error, m);
+      return cueig_blame(error, member.first);
     }
     CUEIG_TRY(store(solver, &member, in_place, error));
   }
@@ -101,6 +102,13 @@ cueig_status cueig_batch_run(cueig_solver *solver, const cueig_batch *batch, cue
   return cueig_meter_report(meter, 1, error);
 }
 
+static cueig_status solve_share(void *context, int index, cueig_solver *solver,
+                                const cueig_batch *share, cueig_error *error) {
+  (void)context;
+  (void)index;
+  return cueig_batch_run(solver, share, error);
+}
+
 static cueig_status solve(cueig_solver *solver, cueig_type type, int64_t n,
                           const cueig_batch *batch, const cueig_options *callers, cueig_info *info,
                           cueig_error *error) {
@@ -117,7 +125,8 @@ static cueig_status solve(cueig_solver *solver, cueig_type type, int64_t n,
     return cueig_fail(error, CUEIG_ERROR_SHAPE, "the array for the values is NULL");
   }
   CUEIG_TRY(cueig_route_batch(solver, batch, "as asked", error));
-  CUEIG_TRY(cueig_batch_run(solver, batch, error));
+  const bool singly = cueig_goes_singly(&solver->problem, batch);
+  CUEIG_TRY(cueig_spread(solver, batch, singly, solve_share, NULL, error));
   cueig_copy_out(info, &solver->info, sizeof *info);
   return CUEIG_OK;
 }

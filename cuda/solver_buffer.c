@@ -62,6 +62,7 @@ static cueig_status solve(cueig_solver *solver, cueig_buffer *values, cueig_buff
   if (!values || !a) return cueig_fail(error, CUEIG_ERROR_SHAPE, "a buffer is NULL");
   CUEIG_TRY(cueig_solver_begin(solver, a->scalar->type, n, callers, error));
   cueig_options *options = &solver->problem.options;
+  CUEIG_TRY(cueig_check_one_device(options, error));
   int64_t members = 0;
   CUEIG_TRY(check_shapes(&solver->problem, values, vectors, a, &members, error));
   CUEIG_TRY(check_place(options, values, vectors, a, error));

@@ -2,10 +2,12 @@
 #include "batch.h"
 #include "hamiltonian.h"
 #include "solver.h"
+#include "spread.h"
 
 typedef struct sweep {
   cueig_hamiltonian *h;
   const double *c;
+  bool singly;
 } sweep;
 
 // `scratch` takes the rows of coefficients.
@@ -68,13 +70,14 @@ static cueig_status solve_point(cueig_solver *solver, const cueig_batch *batch, 
                                 void *matrix, void *scratch, cueig_meter meter,
                                 cueig_error *error) {
   const bool on_gpu = solver->info.backend == CUEIG_BACKEND_GPU;
+  const cueig_piece point = cueig_batch_piece(&solver->problem, batch, m, 1);
   CUEIG_TRY(cueig_meter_report(meter, 0, error));
   if (on_gpu) cueig_gpu_enter(solver->gpu, error);
-  batch->feed->make(batch->feed->context, m, 1, matrix, scratch);
+  batch->feed->make(batch->feed->context, point.first, 1, matrix, scratch);
   if (on_gpu) CUEIG_TRY(cueig_gpu_leave(solver->gpu));
-  if (cueig_solver_run(solver, matrix, true, NULL, meter, error)) return cueig_blame(error, m);
+  if (cueig_solver_run(solver, matrix, true, NULL, meter, error))
+    return cueig_blame(error, point.first);
   solver->solved = true;
-  const cueig_piece point = cueig_batch_piece(&solver->problem, batch, m, 1);
   return cueig_fetch(solver, point.values, point.vectors, error);
 }
 
@@ -104,13 +107,27 @@ static cueig_status solve_singly(cueig_hamiltonian *h, const cueig_batch *batch,
   return cueig_meter_report(meter, 1, error);
 }
 
+// ---- The whole sweep ----
+
+// Each device has a feed of its own, from its copy of the operators.
+static cueig_status solve_share(void *context, int index, cueig_solver *solver,
+                                const cueig_batch *share, cueig_error *error) {
+  sweep own = *(const sweep *)context;
+  if (index > 0) own.h = &own.h->peers[index - 1];
+  const cueig_feed feed = feed_for(&own);
+  cueig_batch batch = *share;
+  batch.feed = &feed;
+  if (own.singly && batch.count * solver->problem.n > 0) return solve_singly(own.h, &batch, error);
+  return cueig_batch_run(solver, &batch, error);
+}
+
 cueig_status cueig_sweep_run(cueig_hamiltonian *h, const double *c, int64_t points, double *values,
                              void *vectors, cueig_error *error) {
   cueig_solver *solver = h->solver;
   cueig_batch batch = {points, .values = values, .vectors = vectors};
   solver->problem.options.triangle = CUEIG_TRIANGLE_LOWER;  // the sums are exactly Hermitian
   // Without its feed, the batch is routed as the same matrices would be from the host.
-  const bool singly = cueig_goes_singly(&solver->problem, &batch);
+  sweep whole = {h, c, cueig_goes_singly(&solver->problem, &batch)};
   CUEIG_TRY(cueig_route_batch(solver, &batch, "as asked", error));
   if (solver->info.backend == CUEIG_BACKEND_GPU) {
     // Before the batch, which sizes its pieces by the memory that is left.
@@ -118,8 +135,7 @@ cueig_status cueig_sweep_run(cueig_hamiltonian *h, const double *c, int64_t poin
     (void)cueig_gpu_operators(h, solver->gpu);
     CUEIG_TRY(cueig_gpu_leave(solver->gpu));
   }
-  const cueig_feed feed = feed_for(&(sweep){h, c});
+  const cueig_feed feed = feed_for(&whole);
   batch.feed = &feed;
-  if (singly && points * solver->problem.n > 0) return solve_singly(h, &batch, error);
-  return cueig_batch_run(solver, &batch, error);
+  return cueig_spread(solver, &batch, whole.singly, solve_share, &whole, error);
 }

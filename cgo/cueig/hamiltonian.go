@@ -28,8 +28,8 @@ var (
 // refused, the [Error] has its index as Member.
 //
 // [RowMajor], [Lower] and [Upper] describe the operators. Other options are the defaults of the calls
-// that they apply to. With [OnGPU] or [OnCPU] the Hamiltonian serves only that place. Close it to free
-// its memory promptly.
+// that they apply to. With [OnGPU] or [OnCPU] the Hamiltonian serves only that place, and a list of
+// devices for its sweeps must be given here. Close it to free its memory promptly.
 func NewHamiltonian[T Scalar](operators [][]T, n int, opts ...Option) (*Hamiltonian[T], error) {
 	defaults, err := settings{}.with(opts)
 	if err != nil {

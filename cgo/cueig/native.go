@@ -52,7 +52,8 @@ type handle struct {
 // An array is a C buffer.
 type array struct{ buffer *C.cueig_buffer }
 
-func (s *settings) native() C.cueig_options {
+// native pins the list of devices, which the options point to.
+func (s *settings) native(pinner *runtime.Pinner) C.cueig_options {
 	flag := func(set bool) C.int {
 		if set {
 			return 1
@@ -62,7 +63,6 @@ func (s *settings) native() C.cueig_options {
 	options := C.cueig_options{
 		size:         C.sizeof_cueig_options,
 		backend:      C.cueig_backend(s.backend),
-		device:       C.int(s.device),
 		algorithm:    C.cueig_algorithm(s.algorithm),
 		values_only:  flag(s.valuesOnly),
 		row_major:    flag(s.rowMajor),
@@ -70,6 +70,10 @@ func (s *settings) native() C.cueig_options {
 		stride:       C.int64_t(s.stride),
 		_range:       C.cueig_range(s.selection),
 		memory_limit: C.int64_t(s.memoryLimit),
+	}
+	if len(s.devices) > 0 {
+		pinner.Pin(&s.devices[0])
+		options.devices, options.device_count = (*C.int)(&s.devices[0]), C.int64_t(len(s.devices))
 	}
 	switch s.selection {
 	case selectIndices:
@@ -109,7 +113,9 @@ func attempt(call func(*C.cueig_error) C.cueig_status) error {
 }
 
 func newHandle(s *settings) (*handle, error) {
-	place := (&settings{backend: s.backend, device: s.device, algorithm: s.algorithm}).native()
+	var pinner runtime.Pinner
+	defer pinner.Unpin()
+	place := (&settings{backend: s.backend, devices: s.devices, algorithm: s.algorithm}).native(&pinner)
 	var solver *C.cueig_solver
 	err := attempt(func(e *C.cueig_error) C.cueig_status { return C.cueig_solver_create(&solver, &place, e) })
 	if err != nil {
@@ -126,7 +132,7 @@ func newHamiltonianHandle(t element, operators []unsafe.Pointer, n int, s *setti
 			pinner.Pin(operator)
 		}
 	}
-	options := s.native()
+	options := s.native(&pinner)
 	var hamiltonian *C.cueig_hamiltonian
 	err := attempt(func(e *C.cueig_error) C.cueig_status {
 		return C.cueig_hamiltonian_create(&hamiltonian, C.cueig_type(t), unsafe.SliceData(operators),
@@ -156,7 +162,9 @@ func (h *handle) destroy() {
 func (h *handle) run(ctx context.Context, s *settings, call func(*C.frame) C.cueig_status) (Info, error) {
 	f := h.frame
 	C.clear_frame(f)
-	f.options = s.native()
+	var pinner runtime.Pinner
+	defer pinner.Unpin()
+	f.options = s.native(&pinner)
 	if s.progress != nil || ctx.Done() != nil {
 		l := &listener{ctx: ctx, report: s.progress, done: -1}
 		id := cgo.NewHandle(l)
@@ -227,14 +235,18 @@ func (h *handle) gradient(ctx context.Context, c []float64, slices int, dt float
 }
 
 func vectorAdd(t element, dst, a, b unsafe.Pointer, length int, s *settings) error {
-	options := s.native()
+	var pinner runtime.Pinner
+	defer pinner.Unpin()
+	options := s.native(&pinner)
 	return attempt(func(e *C.cueig_error) C.cueig_status {
 		return C.cueig_vector_add(C.cueig_type(t), dst, a, b, C.int64_t(length), &options, e)
 	})
 }
 
 func newArray(t element, length int, s *settings) (*array, error) {
-	options := s.native()
+	var pinner runtime.Pinner
+	defer pinner.Unpin()
+	options := s.native(&pinner)
 	var buffer *C.cueig_buffer
 	err := attempt(func(e *C.cueig_error) C.cueig_status {
 		return C.cueig_buffer_create(&buffer, C.cueig_type(t), C.int64_t(length), &options, e)

@@ -49,7 +49,7 @@ type settings struct {
 	given [topics]string // the name of the option on each topic
 
 	backend      Backend
-	device       int
+	devices      []int32 // none means the first
 	algorithm    Algorithm
 	valuesOnly   bool
 	rowMajor     bool
@@ -125,23 +125,26 @@ func Upper() Option {
 
 // OnGPU requires a GPU: the one named by CUDA's ordinal, or else the first. It never falls back to
 // the CPU.
+//
+// [EigenBatch] and [Hamiltonian.Sweep] spread their members over a list of up to 64 devices, each
+// with its own [MemoryLimit]. Other work refuses a list.
 func OnGPU(devices ...int) Option {
-	switch {
-	case len(devices) == 0:
+	if len(devices) == 0 {
 		return option(aboutPlace, "OnGPU", func(s *settings) { s.backend = GPU })
-	case len(devices) > 1:
-		return refused(aboutPlace, "OnGPU", "this call runs on one device, not %d", len(devices))
 	}
-	device := devices[0]
-	if device < 0 || device != int(int32(device)) {
-		return refused(aboutPlace, "OnGPU", "%d is not a device's ordinal", device)
+	list := make([]int32, len(devices))
+	for i, device := range devices {
+		list[i] = int32(device)
+		if device < 0 || device != int(list[i]) {
+			return refused(aboutPlace, "OnGPU", "%d is not a device's ordinal", device)
+		}
 	}
-	return option(aboutPlace, "OnGPU", func(s *settings) { s.backend, s.device = GPU, device })
+	return option(aboutPlace, "OnGPU", func(s *settings) { s.backend, s.devices = GPU, list })
 }
 
 // OnCPU keeps the work on the CPU. CUDA is then never loaded.
 func OnCPU() Option {
-	return option(aboutPlace, "OnCPU", func(s *settings) { s.backend, s.device = CPU, 0 })
+	return option(aboutPlace, "OnCPU", func(s *settings) { s.backend, s.devices = CPU, nil })
 }
 
 // Using names the algorithm, and with it the back end.
@@ -204,11 +207,19 @@ func (s settings) with(opts []Option) (*settings, error) {
 }
 
 func (s *settings) sameAs(t *settings) bool {
-	values := func(s *settings) [12]any {
-		return [...]any{s.backend, s.device, s.algorithm, s.triangle, s.stride, s.selection,
+	values := func(s *settings) [11]any {
+		return [...]any{s.backend, s.algorithm, s.triangle, s.stride, s.selection,
 			s.first, s.last, s.lower, s.upper, s.memoryLimit, s.pulses}
 	}
-	return values(s) == values(t)
+	return values(s) == values(t) && slices.Equal(s.ordinals(), t.ordinals())
+}
+
+// ordinals returns the devices that a call on the GPU would use.
+func (s *settings) ordinals() []int32 {
+	if len(s.devices) == 0 {
+		return []int32{0}
+	}
+	return s.devices
 }
 
 // refuse fails if an option was given on any of the topics.

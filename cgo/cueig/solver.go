@@ -2,7 +2,10 @@ package cueig
 
 import (
 	"context"
+	"fmt"
 	"runtime"
+	"slices"
+	"strings"
 )
 
 // A Solver owns library handles, streams and workspace, and keeps them from call to call. Calls on
@@ -98,8 +101,8 @@ func (s *Solver[T]) call(ctx context.Context, opts []Option, work func(*settings
 	if err != nil {
 		return err
 	}
-	if s.defaults.backend == GPU && settings.backend == GPU && settings.device != s.defaults.device {
-		return fail(ErrOption, "this %s was made for GPU %d", s.kind, s.defaults.device)
+	if s.defaults.backend == GPU && settings.backend == GPU && !slices.Equal(settings.ordinals(), s.defaults.ordinals()) {
+		return fail(ErrOption, "this %s was made for GPU %s", s.kind, strings.Trim(fmt.Sprint(s.defaults.ordinals()), "[]"))
 	}
 	select {
 	case s.turn <- struct{}{}:

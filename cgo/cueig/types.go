@@ -35,7 +35,7 @@ func (r *Result[T]) Vector(k int) []T {
 // Info says where a solve ran, by which algorithm and why, and what structure it found and used.
 type Info struct {
 	Backend   Backend
-	Device    int // CUDA's ordinal, or -1 on the CPU
+	Device    int // CUDA's ordinal (the first of a list), or -1 on the CPU
 	Algorithm Algorithm
 	Reason    string // for people; the wording may change
 
