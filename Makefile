@@ -89,6 +89,7 @@ clean: ## Remove what make built
 	rm -rf $(BUILD) $(HASH_FILE)
 
 include packaging/install.mk api/api.mk scripts/checks.mk scripts/delivery.mk scripts/sanitizers.mk
+include scripts/mpi.mk
 include testdata/emulator/emulator.mk testdata/faults/faults.mk
 
 -include $(wildcard $(BUILD)/obj/*.d $(BUILD)/images/*.d)

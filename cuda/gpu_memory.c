@@ -1,4 +1,6 @@
 // Device memory: allocation, the workspace and its layout.
+#include <string.h>
+
 #include "gpu.h"
 
 // What cudaMalloc itself gives, and what cuBLAS and cuSOLVER like best.
@@ -12,6 +14,12 @@ void *cueig_gpu_allocate(cueig_gpu *gpu, int64_t bytes) {
     size_t available = 0, total = 0;
     (void)cueig_nv.cudaMemGetInfo(&available, &total);
     cueig_describe_shortage(gpu->error, "on the GPU", bytes, (int64_t)available);
+    if (total > 0 && (size_t)bytes > total) {
+      char *message = gpu->error->message;
+      cueig_text text = {message, sizeof gpu->error->message, strlen(message)};
+      cueig_append(&text,
+                   "; for a matrix too large for the card, see cueig-mpi in docs/cluster.md");
+    }
   }
   return gpu->status ? NULL : memory;
 }

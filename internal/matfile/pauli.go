@@ -3,6 +3,7 @@ package matfile
 import (
 	"errors"
 	"fmt"
+	"math/bits"
 	"regexp"
 	"strings"
 
@@ -17,6 +18,23 @@ var operatorLine = regexp.MustCompile(`^[-+ ]*(([(.\d][^\[\]]*)?\[\s*([XYZ]\d+[\
 func isOperatorLine(line string) bool { return operatorLine.MatchString(line[:min(len(line), 200)]) }
 
 func readPauliSum(text *lines, options Options) (*Matrix, error) {
+	u, err := openPauliSum(text, options)
+	if err != nil {
+		return nil, err
+	}
+	m := &Matrix{N: u.N, Count: 1, Notes: u.Notes}
+	if err := options.Limit.admit(storage{complex: u.Complex}.width(), m.N, m.N); err != nil {
+		return nil, fmt.Errorf("on %d qubits, %w", bits.TrailingZeros(uint(u.N)), err)
+	}
+	if u.Complex {
+		m.Data = dense.Build[complex128](m.N, u.Columns)
+	} else {
+		m.Data = dense.Build[float64](m.N, u.Columns)
+	}
+	return m, nil
+}
+
+func openPauliSum(text *lines, options Options) (*Unread, error) {
 	sum, notes, err := parsePauliSum(text, options.Limit)
 	if err != nil {
 		return nil, err
@@ -29,18 +47,8 @@ func readPauliSum(text *lines, options Options) (*Matrix, error) {
 	case qubits < sum.Qubits() || qubits > pauli.MaxQubits:
 		return nil, fmt.Errorf("--qubits must be from %d, for the qubits that the sum names, to %d", sum.Qubits(), pauli.MaxQubits)
 	}
-	m := &Matrix{N: 1 << qubits, Count: 1, Notes: notes}
-	s := storage{complex: !sum.Real()}
-	if err := options.Limit.admit(s.width(), m.N, m.N); err != nil {
-		return nil, fmt.Errorf("on %d qubits, %w", qubits, err)
-	}
 	columns := func(j int, add func(int, complex128)) { sum.Column(qubits, j, add) }
-	if s.complex {
-		m.Data = dense.Build[complex128](m.N, columns)
-	} else {
-		m.Data = dense.Build[float64](m.N, columns)
-	}
-	return m, nil
+	return &Unread{N: 1 << qubits, Complex: !sum.Real(), Notes: notes, Columns: columns}, nil
 }
 
 // parsePauliSum reads the terms, and gathers like ones. Lines of words before the first are a title.

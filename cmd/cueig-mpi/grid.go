@@ -1,0 +1,122 @@
+//go:build cueig_mpi
+
+package main
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/cueig/cueig/internal/hostmem"
+)
+
+// defaultBlock is in the range that ELPA's manual advises, and a power of two, as its GPU kernels need.
+const defaultBlock = 32
+
+// A grid deals out matrices of order n block-cyclically: entry (i, j) belongs to the rank in row
+// i/block mod shape[0] and column j/block mod shape[1]. Ranks are numbered down the columns.
+type grid struct {
+	world
+	n, block      int
+	parts         int // of an entry: 1 if real, 2 if complex
+	shape         [2]int
+	rows, columns []int // those that this rank holds, ascending
+}
+
+// A matrix is one rank's entries, column-major.
+type matrix []float64
+
+// newGrid makes the squarest grid in which every rank holds an entry, without which ELPA fails. For
+// a small matrix it shrinks the block, and then leaves ranks out.
+func newGrid(w world, n int, isComplex bool) *grid {
+	g := &grid{world: w, n: n, block: defaultBlock, parts: 1, shape: squarest(w.ranks)}
+	if isComplex {
+		g.parts = 2
+	}
+	g.shape = [2]int{min(g.shape[0], n), min(g.shape[1], n)}
+	for g.block*g.shape[1] > n {
+		g.block /= 2
+	}
+	if w.rank < g.shape[0]*g.shape[1] {
+		g.rows, g.columns = g.dealt(w.rank%g.shape[0], g.shape[0]), g.dealt(w.rank/g.shape[0], g.shape[1])
+	}
+	g.form()
+	return g
+}
+
+// squarest returns the two closest factors of ranks, the smaller first.
+func squarest(ranks int) [2]int {
+	rows := int(math.Sqrt(float64(ranks)))
+	for ranks%rows != 0 {
+		rows--
+	}
+	return [2]int{rows, ranks / rows}
+}
+
+// dealt returns the indices that fall to one of several places.
+func (g *grid) dealt(place, places int) (indices []int) {
+	for start := place * g.block; start < g.n; start += places * g.block {
+		for i := start; i < min(start+g.block, g.n); i++ {
+			indices = append(indices, i)
+		}
+	}
+	return indices
+}
+
+// admit refuses a matrix of which a rank could not hold so many copies.
+func (w world) admit(n int, isComplex bool, copies int) error {
+	entries, width := float64(n)*float64(n)/float64(w.ranks), 8.0
+	if isComplex {
+		width = 16
+	}
+	err := hostmem.Admit(float64(copies) * entries * width)
+	if entries > maxEntries {
+		err = fmt.Errorf("each would hold %.3g entries, and the most is %.3g", entries, maxEntries)
+	}
+	if err != nil {
+		err = fmt.Errorf("a matrix of order %d needs more ranks than %d: %w", n, w.ranks, err)
+	}
+	return w.agree(err)
+}
+
+// maxEntries leaves room for an uneven deal under 2^31, where ScaLAPACK's indices overflow.
+const maxEntries = 2e9
+
+func (g *grid) newMatrix() matrix { return make(matrix, len(g.rows)*len(g.columns)*g.parts) }
+
+// index returns the place of the entry in row g.rows[r] and column g.columns[c].
+func (g *grid) index(r, c int) int { return (c*len(g.rows) + r) * g.parts }
+
+func (g *grid) at(a matrix, r, c int) complex128 {
+	k := g.index(r, c)
+	if g.parts == 1 {
+		return complex(a[k], 0)
+	}
+	return complex(a[k], a[k+1])
+}
+
+func (g *grid) set(a matrix, r, c int, v complex128) {
+	k := g.index(r, c)
+	a[k] = real(v)
+	if g.parts == 2 {
+		a[k+1] = imag(v)
+	}
+}
+
+// leading returns this rank's columns among the first k.
+func (g *grid) leading(k int) []int {
+	count, _ := slices.BinarySearch(g.columns, k)
+	return g.columns[:count]
+}
+
+// entry fetches a[i, j] for all ranks.
+func (g *grid) entry(a matrix, i, j int) complex128 {
+	r, hasRow := slices.BinarySearch(g.rows, i)
+	c, hasColumn := slices.BinarySearch(g.columns, j)
+	v := make([]float64, 2)
+	if hasRow && hasColumn {
+		copy(v, a[g.index(r, c):][:g.parts])
+	}
+	g.sum(v)
+	return complex(v[0], v[1])
+}
