@@ -36,6 +36,7 @@ func (s *settings) run(source *matfile.Unread, title string, known *workload.Pro
 		return fmt.Errorf("%s: %w", title, err)
 	}
 	norm, _ := g.columnNorms(g.n, func(r, c int) complex128 { return g.at(a, r, c) })
+	g.dither(a, norm)
 	if s.valuesOnly {
 		vectors = nil
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/cmplx"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/cueig/cueig/internal/matfile"
@@ -110,4 +111,27 @@ func (g *grid) symmetrise(source *matfile.Unread, a, adjoint matrix, largest flo
 		}
 	}
 	return nil
+}
+
+// dither adds Hermitian noise, of norm about 2 ulp of A's at most, to a matrix as load leaves it.
+// Without it ELPA's vectors can be far from orthogonal, with a good status: for blocks of ones, say,
+// where what remains to be reduced can shrink at each step until its squares underflow. Noise on the
+// diagonal is large enough to survive rounding, and the rest is a floor under tiny entries.
+func (g *grid) dither(a matrix, oneNorm float64) {
+	const onDiagonal, offDiagonal = 0x1p-52, 0x1p-80
+	if oneNorm == 0 {
+		return
+	}
+	var stream rand.PCG
+	for c, j := range g.columns {
+		for r, i := range g.rows {
+			stream.Seed(uint64(min(i, j)), uint64(max(i, j)))
+			noise := float64(int64(stream.Uint64())) * 0x1p-63 // from -1 to 1
+			if i == j {
+				a[g.index(r, c)] += onDiagonal * noise
+			} else {
+				a[g.index(r, c)] += offDiagonal * noise
+			}
+		}
+	}
 }
