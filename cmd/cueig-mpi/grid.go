@@ -27,16 +27,17 @@ type grid struct {
 type matrix []float64
 
 // newGrid makes the squarest grid in which every rank holds an entry, without which ELPA fails. For
-// a small matrix it shrinks the block, and then leaves ranks out.
+// a small matrix it leaves ranks out, and shrinks the block only on the last: with smaller blocks
+// on several rows of ranks, ELPA's complex solver is wrong at some orders, such as 33 and 65.
 func newGrid(w world, n int, isComplex bool) *grid {
 	g := &grid{world: w, n: n, block: defaultBlock, parts: 1, shape: squarest(w.ranks)}
 	if isComplex {
 		g.parts = 2
 	}
-	g.shape = [2]int{min(g.shape[0], n), min(g.shape[1], n)}
-	for g.block*g.shape[1] > n {
+	for g.block > n {
 		g.block /= 2
 	}
+	g.shape = [2]int{min(g.shape[0], n/g.block), min(g.shape[1], n/g.block)}
 	if w.rank < g.shape[0]*g.shape[1] {
 		g.rows, g.columns = g.dealt(w.rank%g.shape[0], g.shape[0]), g.dealt(w.rank/g.shape[0], g.shape[1])
 	}

@@ -36,6 +36,7 @@ func (s *settings) run(source *matfile.Unread, title string, known *workload.Pro
 		return fmt.Errorf("%s: %w", title, err)
 	}
 	norm, _ := g.columnNorms(g.n, func(r, c int) complex128 { return g.at(a, r, c) })
+	probe := g.newProbe(a, norm)
 	g.dither(a, norm)
 	if s.valuesOnly {
 		vectors = nil
@@ -54,6 +55,9 @@ func (s *settings) run(source *matfile.Unread, title string, known *workload.Pro
 		return errors.New("an eigenvalue is not finite in float64")
 	}
 	if !s.valuesOnly {
+		if err := g.agree(probe.test(scaled, vectors)); err != nil {
+			return err
+		}
 		g.fixPhases(vectors, k)
 	}
 

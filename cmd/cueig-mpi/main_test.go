@@ -33,13 +33,17 @@ import (
 const (
 	roleVariable = "CUEIG_MPI_TEST_ROLE"
 	healthy      = "healthy"
-	dying        = "dying" // rank 0 is killed once the file of vectors exists
+	dying        = "dying"   // rank 0 is killed once the file of vectors exists
+	probing      = "probing" // runs probeWrongPairs instead
 )
 
 func TestMain(m *testing.M) {
 	switch os.Getenv(roleVariable) {
 	case "":
 		os.Exit(m.Run())
+	case probing:
+		probeWrongPairs()
+		return
 	case dying:
 		if os.Getenv("OMPI_COMM_WORLD_RANK") == "0" {
 			go dieWhileWriting()
@@ -186,7 +190,7 @@ func TestAnyScale(t *testing.T) {
 }
 
 func TestSmallOrders(t *testing.T) {
-	for _, n := range []int{1, 2, 5, 33} {
+	for _, n := range []int{1, 2, 33, 65} {
 		matchLibrary[float64](t, 4, n, n, 1, false)
 		matchLibrary[complex128](t, 4, n, n, 1, false)
 	}
@@ -267,6 +271,33 @@ func TestDeadRankLeavesNoFile(t *testing.T) {
 	}
 	if files := must(os.ReadDir(out)); len(files) > 0 || !strings.Contains(stderr, "signal 9") {
 		t.Errorf("%v, leaving %v\n%s", err, files, stderr)
+	}
+}
+
+// probeWrongPairs prints whether the probe accepts the pairs of a diagonal matrix: as they are, with
+// a wrong value, and with a vector of the wrong length.
+func probeWrongPairs() {
+	const n = 70
+	w := startWorld()
+	defer w.stop()
+	g := newGrid(w, n, true)
+	diagonal := func(last float64) matrix {
+		a, entries := g.newMatrix(), append(slices.Repeat([]float64{1}, n-1), last)
+		g.build(&matfile.Unread{Columns: func(j int, add func(int, complex128)) { add(j, complex(entries[j], 0)) }}, a)
+		return a
+	}
+	p := g.newProbe(diagonal(2), 2)
+	for _, last := range []struct{ value, length float64 }{{2, 1}, {2 + 1e-9, 1}, {2, 1 + 1e-9}} {
+		err := p.test(append(slices.Repeat([]float64{1}, n-1), last.value), diagonal(last.length))
+		if w.rank == 0 {
+			fmt.Print(err == nil, " ")
+		}
+	}
+}
+
+func TestProbeRefusesWrongPairs(t *testing.T) {
+	if stdout, stderr, err := launch(probing, 4); err != nil || string(stdout) != "true false false " {
+		t.Errorf("the probe accepted: %s(%v)\n%s", stdout, err, stderr)
 	}
 }
 
