@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/cueig/cueig/cgo/cueig"
@@ -149,6 +150,9 @@ func TestBufferMisuse(t *testing.T) {
 			_, err = cueig.NewBuffer[int32](math.MaxInt>>20, r.place()...)
 			if e := wantError(t, "32 TB", err, cueig.ErrOutOfMemory); e.Needed <= e.Free {
 				t.Errorf("32 TB: Needed is %d and Free is %d", e.Needed, e.Free)
+			}
+			if !strings.Contains(err.Error(), "cueig-mpi") {
+				t.Errorf("more than the whole card, but no pointer to cueig-mpi: %v", err)
 			}
 		}
 
