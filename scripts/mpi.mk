@@ -13,8 +13,8 @@ mpi: elpa ## Install ELPA and Open MPI from conda-forge, and build cueig-mpi
 	$(WITH_ELPA) $(GO) build -tags cueig_mpi -o $(BUILD)/cueig-mpi ./cmd/cueig-mpi
 
 test-mpi: elpa linters ## Test cueig-mpi on 1, 2 and 4 ranks, and lint it
-	$(WITH_ELPA) $(GO) test -count 1 -tags cueig_mpi ./cmd/cueig-mpi
-	$(WITH_ELPA) $(LINTERS)/bin/golangci-lint run --build-tags cueig_mpi ./cmd/cueig-mpi
+	$(WITH_ELPA) $(GO) test $(MPI_TEST_FLAGS) -count 1 -tags cueig_mpi ./cmd/cueig-mpi
+	$(WITH_ELPA) $(LINTERS)/bin/golangci-lint run --allow-parallel-runners --build-tags cueig_mpi ./cmd/cueig-mpi
 	$(WITH_ELPA) sh -c 'mpicc -std=gnu11 $(WARNINGS) -Werror -fsyntax-only \
 	  -isystem $(ELPA)/include/elpa cmd/cueig-mpi/*.c'
 	$(CLANG_FORMAT) --dry-run -Werror cmd/cueig-mpi/*.[ch]

@@ -83,7 +83,9 @@ func (w world) admit(n int, isComplex bool, copies int) error {
 // maxEntries leaves room for an uneven deal under 2^31, where ScaLAPACK's indices overflow.
 const maxEntries = 2e9
 
-func (g *grid) newMatrix() matrix { return make(matrix, len(g.rows)*len(g.columns)*g.parts) }
+func (g *grid) newMatrix() matrix {
+	return hostmem.Zeros[float64](len(g.rows) * len(g.columns) * g.parts)
+}
 
 // index returns the place of the entry in row g.rows[r] and column g.columns[c].
 func (g *grid) index(r, c int) int { return (c*len(g.rows) + r) * g.parts }

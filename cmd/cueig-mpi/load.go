@@ -24,7 +24,9 @@ func (g *grid) load(source *matfile.Unread, a, scratch matrix) (exponent int, er
 	}
 	var largest float64
 	for _, x := range a {
-		largest = max(largest, math.Abs(x))
+		if x = math.Abs(x); x > largest {
+			largest = x
+		}
 	}
 	largest, exponent = math.Frexp(g.largest(largest))
 	// In two factors, since 2^-exponent itself may be out of range.

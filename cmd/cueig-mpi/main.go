@@ -10,7 +10,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -23,8 +22,6 @@ const (
 )
 
 func main() {
-	// The heap is a few huge arrays without pointers. Collecting it is cheap, and letting it double is not.
-	debug.SetGCPercent(5)
 	w := startWorld()
 	go leaveOnSignal()
 	status := execute(w)

@@ -264,6 +264,9 @@ func TestBadInputGivesOneMessageAndNoFile(t *testing.T) {
 }
 
 func TestDeadRankLeavesNoFile(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the kill races with the write, which a busy machine could upset")
+	}
 	out := t.TempDir()
 	_, stderr, err := launch(dying, 2, "demo", "ising", "--sites", "10", "--out", out+"/v.npy", "--out-values", out+"/w.npy")
 	if err == nil {

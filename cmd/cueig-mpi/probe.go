@@ -31,7 +31,8 @@ func (g *grid) newProbe(a matrix, oneNorm float64) probe {
 
 func (p probe) test(values []float64, v matrix) error {
 	k, limit := len(values), accuracy.RatioLimit*float64(p.n)*ulp
-	vax, vx, vvx := p.adjointTimes(v, k, p.ax), p.adjointTimes(v, k, p.x), p.adjointTimes(v, k, p.times(v, p.x[:k]))
+	vax, vx := p.adjointTimes(v, k, p.ax), p.adjointTimes(v, k, p.x)
+	vvx := p.adjointTimes(v, k, p.times(v, p.x[:k]))
 	for j, w := range values {
 		residual, loss := cmplx.Abs(vax[j]-scalar.Scale(w, vx[j])), cmplx.Abs(vvx[j]-p.x[j])
 		if !(residual <= limit*p.oneNorm && loss <= limit) {

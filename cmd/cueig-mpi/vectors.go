@@ -22,7 +22,9 @@ func (g *grid) fixPhases(v matrix, k int) {
 	largest := make([]float64, k)
 	for c, j := range columns {
 		for r := range g.rows {
-			largest[j] = max(largest[j], scalar.AbsSquared(g.at(v, r, c)))
+			if square := scalar.AbsSquared(g.at(v, r, c)); square > largest[j] {
+				largest[j] = square
+			}
 		}
 	}
 	g.max(largest)
