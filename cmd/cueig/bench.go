@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -114,15 +113,9 @@ func (b *eigenBench) run(cmd *cobra.Command) error {
 		return err
 	}
 	b.Runs = int(b.runs)
-	var failures []error
-	for _, c := range cases {
-		rows, failure := bench.Eigen(cmd.Context(), c, methods, b.Method)
-		if err := errors.Join(table.print(rows...), cmd.Context().Err()); err != nil {
-			return err
-		}
-		failures = append(failures, failure)
-	}
-	return errors.Join(failures...)
+	return tabulate(cmd.Context(), table, cases, func(c bench.EigenCase) ([]bench.EigenRow, error) {
+		return bench.Eigen(cmd.Context(), c, methods, b.Method)
+	})
 }
 
 func (b *eigenBench) cases() (cases []bench.EigenCase, err error) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"math"
 
@@ -72,15 +71,9 @@ func (b *batchBench) run(cmd *cobra.Command) error {
 		return err
 	}
 	b.Runs = int(b.runs)
-	var failures []error
-	for _, c := range cases {
-		rows, failure := bench.Batch(cmd.Context(), c, methods, b.Method)
-		if err := errors.Join(table.print(rows...), cmd.Context().Err()); err != nil {
-			return err
-		}
-		failures = append(failures, failure)
-	}
-	return errors.Join(failures...)
+	return tabulate(cmd.Context(), table, cases, func(c bench.BatchCase) ([]bench.BatchRow, error) {
+		return bench.Batch(cmd.Context(), c, methods, b.Method)
+	})
 }
 
 func (b *batchBench) cases() (cases []bench.BatchCase, err error) {

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -64,3 +66,16 @@ func (t *benchTable[Row]) line(text func(benchColumn[Row]) string) string {
 }
 
 func milliseconds(t bench.Timing) string { return fmt.Sprintf("%.3f", 1000*t.Seconds) }
+
+// tabulate prints each case's rows as it finishes. A case that fails does not stop the others.
+func tabulate[Case, Row any](ctx context.Context, table *benchTable[Row], cases []Case, measure func(Case) ([]Row, error)) error {
+	var failures []error
+	for _, c := range cases {
+		rows, failure := measure(c)
+		if err := errors.Join(table.print(rows...), ctx.Err()); err != nil {
+			return err
+		}
+		failures = append(failures, failure)
+	}
+	return errors.Join(failures...)
+}
