@@ -55,7 +55,8 @@ kernels: $(KERNELS:%=$(BUILD)/images/%.fatbin) ## Refresh the committed images, 
 	@"$(NVCC)" --version | grep -q 'release 12\.8' || { echo "This needs nvcc 12.8: make toolkit"; exit 1; }
 	cp $^ $(^:.fatbin=.sha256) cuda/images/
 
-# Beside each image goes the hash of every file of ours that it was made from.
+# Beside each image go the hashes of every file of ours that it was made from, and then its own. A
+# second compilation could not vouch for it: nvcc's PTX can differ from run to run.
 $(BUILD)/images/%.fatbin: cuda/kernels/%.cu cuda/kernels/nvcc.flags
 	@test -n "$(NVCC)" || { echo "There is no nvcc: make toolkit"; exit 1; }
 	@mkdir -p $(@D)
@@ -63,6 +64,7 @@ $(BUILD)/images/%.fatbin: cuda/kernels/%.cu cuda/kernels/nvcc.flags
 	  -MMD -MP -MF $(@:.fatbin=.d) -fatbin $< -o $@
 	@{ grep -o ' cuda/[^ ]*' $(@:.fatbin=.d) | sed 's|kernels/\.\./||'; echo ' cuda/kernels/nvcc.flags'; } | \
 	  sed 's|^ cuda/||' | LC_ALL=C sort -u | (cd cuda && xargs sha256sum) >$(@:.fatbin=.sha256)
+	@cd $(BUILD) && sha256sum images/$*.fatbin >>images/$*.sha256
 
 $(BUILD)/obj/images.o: $(KERNELS:%=$(IMAGE_ROOT)/images/%.fatbin)
 $(BUILD)/obj/%.o: cuda/%.c

@@ -65,10 +65,10 @@ func TestImagesAreFresh(t *testing.T) {
 			recorded, source, _ := strings.Cut(strings.TrimSpace(line), "  ")
 			sources = append(sources, source)
 			if fmt.Sprintf("%x", sha256.Sum256([]byte(read(t, source)))) != recorded {
-				t.Errorf("%s has changed since %s.fatbin was made: run make kernels", source, name)
+				t.Errorf("%s has changed since %s.sha256 was written: run make kernels", source, name)
 			}
 		}
-		for _, source := range []string{"kernels/" + name + ".cu", "kernels/nvcc.flags"} {
+		for _, source := range []string{"kernels/" + name + ".cu", "kernels/nvcc.flags", "images/" + name + ".fatbin"} {
 			if !slices.Contains(sources, source) {
 				t.Errorf("%s.sha256 has no hash of %s: run make kernels", name, source)
 			}

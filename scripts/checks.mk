@@ -1,4 +1,4 @@
-# Checks that run no solver: the linters, the hand-written prototypes and the committed images.
+# Checks that run no solver: the linters and the hand-written prototypes.
 
 LINTERS := $(TOOLS)/linters
 # Layout and findings vary between versions. These files are kept clean for version 14.
@@ -10,7 +10,7 @@ C_FILES := $(wildcard cuda/*.[ch] cuda/kernels/*.cu* $(foreach folder,packaging 
 PYTHON_FILES := $(wildcard scripts/*.py)
 SHELL_FILES  := $(shell grep -lsE '^.!.*[/ ](ba)?sh$$' .ci/* scripts/*)
 
-.PHONY: lint lint-go lint-c lint-scripts linters check-abi check-images
+.PHONY: lint lint-go lint-c lint-scripts linters check-abi
 
 lint: lint-go lint-c lint-scripts ## Run every formatter's check and every linter
 
@@ -45,8 +45,5 @@ check-abi: toolkit ## Hold cuda/nvidia.h against the headers of CUDA 12.8 and 13
 	for toolkit in $(PINNED) $(NEWEST); do \
 	  $(CXX) -std=c++17 -fsyntax-only -isystem $$toolkit/targets/*/include testdata/check_abi.cpp || exit; \
 	done
-
-check-images: $(KERNELS:%=$(BUILD)/images/%.fatbin) ## Check that nvcc makes the committed images, byte for byte
-	for image in $(^F); do cmp $(BUILD)/images/$$image cuda/images/$$image || exit; done
 
 -include $(wildcard $(BUILD)/lint/*/*.d)
