@@ -20,4 +20,4 @@ test-mpi: elpa linters ## Test cueig-mpi on 1, 2 and 4 ranks, and lint it
 	$(CLANG_FORMAT) --dry-run -Werror cmd/cueig-mpi/*.[ch]
 
 bench-mpi: elpa ## Measure cueig-mpi's memory and time at n = 4,096 on 1, 2 and 4 ranks
-	$(WITH_ELPA) $(GO) test -tags cueig_mpi -run '^$$' -bench . -benchtime 1x ./cmd/cueig-mpi
+	$(WITH_ELPA) $(GO) test -tags cueig_mpi -run '^$$' -bench . -benchtime 5x -timeout 30m ./cmd/cueig-mpi

@@ -1,30 +1,31 @@
-// go:build cueig_mpi
-
 #include "cluster.h"
 
 #include <complex.h>
+#include <dlfcn.h>
 #include <elpa/elpa.h>
+#include <elpa/elpa_configured_options.h>
 #include <mpi.h>
 #include <stddef.h>
 
 // ScaLAPACK installs no header.
-typedef void transposition(const int *m, const int *n, const double *alpha, const double *a,
-                           const int *ia, const int *ja, const int *desca, const double *beta,
-                           double *c, const int *ic, const int *jc, const int *descc);
+typedef void transposition(const int *m, const int *n, const void *alpha, const void *a,
+                           const int *ia, const int *ja, const int *desca, const void *beta,
+                           void *c, const int *ic, const int *jc, const int *descc);
 typedef void product(const char *opa, const char *opb, const int *m, const int *n, const int *k,
                      const double *alpha, const double *a, const int *ia, const int *ja,
                      const int *desca, const double *b, const int *ib, const int *jb,
                      const int *descb, const double *beta, double *c, const int *ic, const int *jc,
                      const int *descc);
-transposition pdtran_, pztranc_;
+transposition pstran_, pdtran_, pctranc_, pztranc_;
 product pdgemm_, pzgemm_;
 int Csys2blacs_handle(MPI_Comm);
 void Cblacs_gridinit(int *context, const char *order, int rows, int columns);
 
 static const double ONE[2] = {1, 0}, ZERO[2] = {0, 0};  // real or complex
-static const int FIRST = 1;                             // Fortran's first row or column
+static const float SINGLE_ONE[2] = {1, 0};
+static const int FIRST = 1;  // Fortran's first row or column
 
-// A job solves one matrix, so it has one grid.
+// The matrices of a job have one order, so it has one grid.
 static cueig_layout layout;
 static MPI_Comm grid;
 static struct {
@@ -67,11 +68,13 @@ void cueig_mpi_form_grid(const cueig_layout *l) {
   descriptor.stride = l->local_rows;
 }
 
-void cueig_mpi_adjoint(const double *a, double *b) {
+void cueig_mpi_adjoint(cueig_part a, cueig_part b) {
   if (grid == MPI_COMM_NULL) return;
+  static transposition *const by_type[2][2] = {{pdtran_, pztranc_}, {pstran_, pctranc_}};
   const int *d = (const int *)&descriptor;
-  transposition *transpose = layout.is_complex ? pztranc_ : pdtran_;
-  transpose(&layout.n, &layout.n, ONE, a, &FIRST, &FIRST, d, ZERO, b, &FIRST, &FIRST, d);
+  const void *one = a.is_single ? (const void *)SINGLE_ONE : ONE;
+  by_type[a.is_single][layout.is_complex](&layout.n, &layout.n, one, a.data, &FIRST, &FIRST, d,
+                                          ZERO, b.data, &FIRST, &FIRST, d);
 }
 
 void cueig_mpi_multiply(char op, int rows, int columns, const double *a, const double *b,
@@ -84,6 +87,16 @@ void cueig_mpi_multiply(char op, int rows, int columns, const double *a, const d
 }
 
 bool cueig_mpi_has_gpu_kernels(void) { return ELPA_WITH_NVIDIA_GPU_VERSION; }
+
+// Asks the driver, which makes no context: one from each rank on device 0 would crowd it.
+bool cueig_mpi_sees_gpu(void) {
+  void *driver = dlopen("libcuda.so.1", RTLD_LAZY);
+  if (!driver) return false;
+  int (*init)(unsigned) = dlsym(driver, "cuInit");
+  int (*get_count)(int *) = dlsym(driver, "cuDeviceGetCount");
+  int count = 0;
+  return init && get_count && init(0) == 0 && get_count(&count) == 0 && count > 0;
+}
 
 // Does nothing once a call has failed.
 static void set(elpa_t elpa, const char *name, int value, int *status) {
@@ -106,20 +119,23 @@ static int configure(elpa_t elpa, int k, bool on_gpu) {
   set(elpa, "nvidia-gpu", 1, &status);
   set(elpa, "real_kernel", ELPA_2STAGE_REAL_NVIDIA_GPU, &status);
   set(elpa, "complex_kernel", ELPA_2STAGE_COMPLEX_NVIDIA_GPU, &status);
-  return status == ELPA_OK ? elpa_setup_gpu(elpa) : status;
+#if ELPA_API_VERSION >= 20231705  // release 2023.11; older ones set the GPU up as they solve
+  if (status == ELPA_OK) status = elpa_setup_gpu(elpa);
+#endif
+  return status;
 }
 
-static int diagonalise(elpa_t elpa, double *a, double *values, double *vectors) {
+static int diagonalise(elpa_t elpa, cueig_part a, void *values, void *vectors) {
   int status;
-  if (layout.is_complex && vectors) {
-    elpa_eigenvectors(elpa, (double complex *)a, values, (double complex *)vectors, &status);
-  } else if (layout.is_complex) {
-    elpa_eigenvalues(elpa, (double complex *)a, values, &status);
-  } else if (vectors) {
-    elpa_eigenvectors(elpa, a, values, vectors, &status);
+#define DIAGONALISE(T)                                                      \
+  (vectors ? elpa_eigenvectors(elpa, (T *)a.data, values, vectors, &status) \
+           : elpa_eigenvalues(elpa, (T *)a.data, values, &status))
+  if (a.is_single) {
+    layout.is_complex ? DIAGONALISE(float complex) : DIAGONALISE(float);
   } else {
-    elpa_eigenvalues(elpa, a, values, &status);
+    layout.is_complex ? DIAGONALISE(double complex) : DIAGONALISE(double);
   }
+#undef DIAGONALISE
   return status;
 }
 
@@ -130,14 +146,14 @@ static int any_failure(int code) {
   return failure;
 }
 
-const char *cueig_mpi_solve(double *a, int k, bool on_gpu, double *values, double *vectors) {
+const char *cueig_mpi_solve(cueig_part a, int k, bool on_gpu, void *values, cueig_part vectors) {
   if (grid == MPI_COMM_NULL) return NULL;
   if (elpa_init(ELPA_API_VERSION) != ELPA_OK) return "the library is older than its headers";
   int status, ignored;
   elpa_t elpa = elpa_allocate(&status);
   if (status == ELPA_OK) {
     status = configure(elpa, k, on_gpu);
-    if (!any_failure(status)) status = diagonalise(elpa, a, values, vectors);
+    if (!any_failure(status)) status = diagonalise(elpa, a, values, vectors.data);
     elpa_deallocate(elpa, &ignored);
   }
   elpa_uninit(&ignored);
@@ -145,45 +161,53 @@ const char *cueig_mpi_solve(double *a, int k, bool on_gpu, double *values, doubl
 }
 
 // Shows this rank only its own entries of the file.
-static int set_view(MPI_File file, int64_t offset, MPI_Datatype entry) {
-  const int sizes[] = {layout.n, layout.n}, blocks[] = {layout.block, layout.block};
+static int set_view(MPI_File file, int64_t offset, int k, bool by_rows, MPI_Datatype entry) {
+  const int sizes[] = {layout.n, k}, blocks[] = {layout.block, layout.block};
   const int cyclic[] = {MPI_DISTRIBUTE_CYCLIC, MPI_DISTRIBUTE_CYCLIC};
   const int shape[] = {layout.grid_rows, layout.grid_columns};
   const int place = layout.row * layout.grid_columns + layout.column;  // MPI numbers along rows
+  const bool has_entries = layout.column * layout.block < k;           // a view cannot be empty
   MPI_Datatype part;
   MPI_Type_create_darray(shape[0] * shape[1], place, 2, sizes, cyclic, blocks, shape,
-                         MPI_ORDER_FORTRAN, entry, &part);
+                         by_rows ? MPI_ORDER_C : MPI_ORDER_FORTRAN, entry, &part);
   MPI_Type_commit(&part);
-  const int code = MPI_File_set_view(file, offset, entry, part, "native", MPI_INFO_NULL);
+  const int code =
+      MPI_File_set_view(file, offset, entry, has_entries ? part : entry, "native", MPI_INFO_NULL);
   MPI_Type_free(&part);
   return code;
 }
 
-// Writes one block of columns from each rank at a time, which keeps counts and MPI's buffers small.
-static int write_columns(MPI_File file, int64_t offset, int k, const double *a) {
-  const MPI_Datatype entry = layout.is_complex ? MPI_C_DOUBLE_COMPLEX : MPI_DOUBLE;
-  int code = any_failure(set_view(file, offset, entry));
-  for (int j = 0; j < k && !code; j += layout.block * layout.grid_columns) {
-    const int left = k - j - layout.column * layout.block;
-    const int count = layout.local_rows * (left < 0              ? 0
-                                           : left < layout.block ? left
-                                                                 : layout.block);
+// Writes in rounds, which keeps counts and MPI's buffers small.
+static int write_entries(MPI_File file, const char *data, int64_t left, MPI_Datatype entry) {
+  enum { ROUND = 1 << 18 };
+  int64_t most = left;
+  MPI_Allreduce(MPI_IN_PLACE, &most, 1, MPI_INT64_T, MPI_MAX, grid);
+  int code = 0, width;
+  MPI_Type_size(entry, &width);
+  for (; most > 0 && !code; most -= ROUND) {
+    const int count = left < ROUND ? (int)left : ROUND;
     int written = 0;
     MPI_Status status;
-    code = MPI_File_write_all(file, a, count, entry, &status);
+    code = MPI_File_write_all(file, data, count, entry, &status);
     if (!code) MPI_Get_count(&status, entry, &written);
     code = any_failure(!code && written != count ? MPI_ERR_IO : code);
-    a += (size_t)count * (layout.is_complex ? 2 : 1);
+    data += (size_t)count * width;
+    left -= count;
   }
   return code ? code : MPI_File_sync(file);
 }
 
-const char *cueig_mpi_write(const char *path, int64_t offset, int k, const double *a) {
+const char *cueig_mpi_write(const char *path, int64_t offset, int k, bool by_rows, cueig_part a,
+                            int64_t count) {
   if (grid == MPI_COMM_NULL) return NULL;
+  const MPI_Datatype by_type[2][2] = {{MPI_DOUBLE, MPI_C_DOUBLE_COMPLEX},
+                                      {MPI_FLOAT, MPI_C_FLOAT_COMPLEX}};
+  const MPI_Datatype entry = by_type[a.is_single][layout.is_complex];
   MPI_File file;
   int code = any_failure(MPI_File_open(grid, path, MPI_MODE_WRONLY, MPI_INFO_NULL, &file));
   if (!code) {
-    code = write_columns(file, offset, k, a);
+    code = any_failure(set_view(file, offset, k, by_rows, entry));
+    if (!code) code = write_entries(file, a.data, count, entry);
     const int closed = MPI_File_close(&file);
     if (!code) code = closed;
   }

@@ -3,6 +3,7 @@
 package main
 
 // #cgo pkg-config: elpa
+// #cgo LDFLAGS: -ldl
 // #include <stdlib.h>
 // #include "cluster.h"
 import "C"
@@ -12,6 +13,9 @@ import (
 	"fmt"
 	"runtime"
 	"unsafe"
+
+	"github.com/cueig/cueig/internal/cli"
+	"github.com/cueig/cueig/internal/dense"
 )
 
 // MPI is called only from the thread that started it.
@@ -41,7 +45,7 @@ func (w world) largest(x float64) float64 {
 }
 
 // broadcast overwrites x with the root's.
-func broadcast[T byte | int | float64](x []T, root int) {
+func broadcast[T bool | byte | int | float64](x []T, root int) {
 	C.cueig_mpi_broadcast(unsafe.Pointer(unsafe.SliceData(x)), C.int(len(x)*int(unsafe.Sizeof(x[0]))), C.int(root))
 }
 
@@ -65,11 +69,16 @@ func (w world) agree(err error) error {
 	if first = -int(w.largest(float64(-first))); first == w.ranks {
 		return nil
 	}
-	return errors.New(w.textOf(first, message))
+	message = w.textOf(first, message)
+	isUsage := []bool{cli.IsUsage(err)}
+	if broadcast(isUsage, first); isUsage[0] {
+		return cli.Usagef("%s", message)
+	}
+	return errors.New(message)
 }
 
-// onRoot runs a step on rank 0 alone.
-func (w world) onRoot(step func() error) error {
+// Once runs a step on rank 0 alone.
+func (w world) Once(step func() error) error {
 	if w.rank != 0 {
 		return w.agree(nil)
 	}
@@ -87,28 +96,39 @@ func (g *grid) form() {
 	})
 }
 
-func (*grid) adjoint(a, b matrix) { C.cueig_mpi_adjoint(doubles(a), doubles(b)) }
+func (a matrix[R]) toC() C.cueig_part {
+	return C.cueig_part{data: unsafe.Pointer(unsafe.SliceData(a.data)), is_single: sizeOf[R]() == 4}
+}
 
-func (*grid) multiply(op byte, rows, columns int, a, b, c matrix) {
-	C.cueig_mpi_multiply(C.char(op), C.int(rows), C.int(columns), doubles(a), doubles(b), doubles(c))
+func (a matrix[R]) adjoint(b matrix[R]) { C.cueig_mpi_adjoint(a.toC(), b.toC()) }
+
+func multiply(op byte, rows, columns int, a, b, c matrix[float64]) {
+	C.cueig_mpi_multiply(C.char(op), C.int(rows), C.int(columns), doubles(a.data), doubles(b.data), doubles(c.data))
 }
 
 func hasGPUKernels() bool { return bool(C.cueig_mpi_has_gpu_kernels()) }
+func seesGPU() bool       { return bool(C.cueig_mpi_sees_gpu()) }
 
-func (g *grid) diagonalise(a matrix, k int, onGPU bool, vectors matrix) (values []float64, err error) {
-	values = make([]float64, g.n)
-	if failure := C.cueig_mpi_solve(doubles(a), C.int(k), C.bool(onGPU), doubles(values), doubles(vectors)); failure != nil {
-		err = fmt.Errorf("ELPA failed on rank %d: %s", g.rank, C.GoString(failure))
+// diagonalise gives all ranks n values, and puts k vectors in v if they are wanted.
+func (a matrix[R]) diagonalise(k int, onGPU, wantVectors bool, v matrix[R]) (values []float64, err error) {
+	if !wantVectors {
+		k, v.data = a.n, nil
 	}
+	found := make([]R, a.n)
+	if failure := C.cueig_mpi_solve(a.toC(), C.int(k), C.bool(onGPU), unsafe.Pointer(&found[0]), v.toC()); failure != nil {
+		err = fmt.Errorf("ELPA failed on rank %d: %s", a.rank, C.GoString(failure))
+	}
+	values = dense.Convert[float64](found)
 	broadcast(values, 0)
-	return values[:k], g.agree(err)
+	return values, a.agree(err)
 }
 
-func (g *grid) write(path string, offset, k int, a matrix) (err error) {
+func (a matrix[R]) write(path string, offset int64, k int, byRows bool) (err error) {
 	name := C.CString(path)
 	defer C.free(unsafe.Pointer(name))
-	if failure := C.cueig_mpi_write(name, C.int64_t(offset), C.int(k), doubles(a)); failure != nil {
+	count := len(a.rows) * len(a.leading(k))
+	if failure := C.cueig_mpi_write(name, C.int64_t(offset), C.int(k), C.bool(byRows), a.toC(), C.int64_t(count)); failure != nil {
 		err = errors.New(C.GoString(failure))
 	}
-	return g.agree(err)
+	return a.agree(err)
 }

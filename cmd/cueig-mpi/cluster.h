@@ -7,13 +7,19 @@
 #include <stdint.h>
 
 // Matrices of order n, dealt out in squares of `block` over a grid of ranks that is numbered down
-// its columns. A rank holds its entries column-major, a complex one as two doubles.
+// its columns.
 typedef struct {
   int n, block, grid_rows, grid_columns;
   int row, column;                // of this rank in the grid
   int local_rows, local_columns;  // 0 in a rank outside the grid
   bool is_complex;
 } cueig_layout;
+
+// A rank's entries of a matrix, column-major: floats or doubles, two for a complex entry.
+typedef struct {
+  void *data;
+  bool is_single;
+} cueig_part;
 
 void cueig_mpi_start(int *rank, int *ranks);
 void cueig_mpi_stop(void);
@@ -25,20 +31,22 @@ void cueig_mpi_broadcast(void *data, int bytes, int root);
 void cueig_mpi_form_grid(const cueig_layout *layout);
 
 // b = a', the conjugate transpose.
-void cueig_mpi_adjoint(const double *a, double *b);
+void cueig_mpi_adjoint(cueig_part a, cueig_part b);
 
 // c = op(a) b in its first `rows` and `columns`, where op is 'N' for a itself or 'C' for a'.
 void cueig_mpi_multiply(char op, int rows, int columns, const double *a, const double *b,
                         double *c);
 
 bool cueig_mpi_has_gpu_kernels(void);
+bool cueig_mpi_sees_gpu(void);
 
-// Finds n values, of which the k lowest count, and their vectors unless `vectors` is NULL. It needs
-// both triangles of a, and destroys them. Returns NULL, or what went wrong.
-const char *cueig_mpi_solve(double *a, int k, bool on_gpu, double *values, double *vectors);
+// Finds n values in a's precision, of which the k lowest count, and their vectors unless those have
+// no data. It needs both triangles of a, and destroys them. Returns NULL, or what went wrong.
+const char *cueig_mpi_solve(cueig_part a, int k, bool on_gpu, void *values, cueig_part vectors);
 
-// Writes the first k columns into a file that exists, from `offset`. Returns NULL, or what went
-// wrong.
-const char *cueig_mpi_write(const char *path, int64_t offset, int k, const double *a);
+// Writes an n x k matrix into a file that exists, from `offset`. This rank has `count` of its
+// entries, which lie by rows or by columns as the file's do. Returns NULL, or what went wrong.
+const char *cueig_mpi_write(const char *path, int64_t offset, int k, bool by_rows, cueig_part a,
+                            int64_t count);
 
 #endif

@@ -23,9 +23,6 @@ type grid struct {
 	rows, columns []int // those that this rank holds, ascending
 }
 
-// A matrix is one rank's entries, column-major.
-type matrix []float64
-
 // newGrid makes the squarest grid in which every rank holds an entry, without which ELPA fails. For
 // a small matrix it leaves ranks out, and shrinks the block only on the last: with smaller blocks
 // on several rows of ranks, ELPA's complex solver is wrong at some orders, such as 33 and 65.
@@ -64,13 +61,13 @@ func (g *grid) dealt(place, places int) (indices []int) {
 	return indices
 }
 
-// admit refuses a matrix of which a rank could not hold so many copies.
-func (w world) admit(n int, isComplex bool, copies int) error {
-	entries, width := float64(n)*float64(n)/float64(w.ranks), 8.0
+// admit refuses a matrix for whose entries a rank could not hold so many bytes of each part.
+func (w world) admit(n int, isComplex bool, bytesPerPart int) error {
+	entries, width := float64(n)*float64(n)/float64(w.ranks), float64(bytesPerPart)
 	if isComplex {
-		width = 16
+		width *= 2
 	}
-	err := hostmem.Admit(float64(copies) * entries * width)
+	err := hostmem.Admit(entries * width)
 	if entries > maxEntries {
 		err = fmt.Errorf("each would hold %.3g entries, and the most is %.3g", entries, maxEntries)
 	}
@@ -83,43 +80,8 @@ func (w world) admit(n int, isComplex bool, copies int) error {
 // maxEntries leaves room for an uneven deal under 2^31, where ScaLAPACK's indices overflow.
 const maxEntries = 2e9
 
-func (g *grid) newMatrix() matrix {
-	return hostmem.Zeros[float64](len(g.rows) * len(g.columns) * g.parts)
-}
-
-// index returns the place of the entry in row g.rows[r] and column g.columns[c].
-func (g *grid) index(r, c int) int { return (c*len(g.rows) + r) * g.parts }
-
-func (g *grid) at(a matrix, r, c int) complex128 {
-	k := g.index(r, c)
-	if g.parts == 1 {
-		return complex(a[k], 0)
-	}
-	return complex(a[k], a[k+1])
-}
-
-func (g *grid) set(a matrix, r, c int, v complex128) {
-	k := g.index(r, c)
-	a[k] = real(v)
-	if g.parts == 2 {
-		a[k+1] = imag(v)
-	}
-}
-
 // leading returns this rank's columns among the first k.
 func (g *grid) leading(k int) []int {
 	count, _ := slices.BinarySearch(g.columns, k)
 	return g.columns[:count]
-}
-
-// entry fetches a[i, j] for all ranks.
-func (g *grid) entry(a matrix, i, j int) complex128 {
-	r, hasRow := slices.BinarySearch(g.rows, i)
-	c, hasColumn := slices.BinarySearch(g.columns, j)
-	v := make([]float64, 2)
-	if hasRow && hasColumn {
-		copy(v, a[g.index(r, c):][:g.parts])
-	}
-	g.sum(v)
-	return complex(v[0], v[1])
 }

@@ -3,81 +3,132 @@
 package main
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"syscall"
 	"time"
 
+	"github.com/cueig/cueig/cgo/cueig"
+	"github.com/cueig/cueig/internal/accuracy"
+	"github.com/cueig/cueig/internal/cli"
 	"github.com/cueig/cueig/internal/matfile"
+	"github.com/cueig/cueig/internal/scalar"
 	"github.com/cueig/cueig/internal/workload"
 )
 
-// run takes a matrix from its source to the report and the files. In a demo, known describes it.
-func (s *settings) run(source *matfile.Unread, title string, known *workload.Problem) error {
+var jobs = map[string]func(context.Context, *engine, *cli.Settings, task, *cli.Report) error{
+	"float32": runJob[float32, float32], "complex64": runJob[complex64, float32],
+	"float64": runJob[float64, float64], "complex128": runJob[complex128, float64],
+}
+
+// A job takes a task's matrices, whose entries are made of R, from their source to the report.
+type job[R float] struct {
+	task
+	*cli.Settings
+	report     *cli.Report
+	a, vectors matrix[R]
+	checker    *checker[R] // with --check
+}
+
+// runJob solves in type T, whose parts are R. It writes no file if the report's verdict is bad.
+func runJob[T scalar.Type, R float](ctx context.Context, e *engine, s *cli.Settings, t task, r *cli.Report) error {
+	bytesPerPart := 2 * sizeOf[R]()
+	if s.Check {
+		bytesPerPart += checkerBytes[R]()
+	}
+	if err := e.admit(t.n, scalar.IsComplex[T](), bytesPerPart); err != nil {
+		return err
+	}
+	g := newGrid(e.world, t.n, scalar.IsComplex[T]())
+	j := job[R]{task: t, Settings: s, report: r, a: newMatrix[R](g), vectors: newMatrix[R](g)}
+	if s.Check {
+		j.checker = newChecker(j.a, j.vectors)
+	}
+	out := newOutput[R](e, s, r, matfile.Eigenpairs[T]{N: r.N, K: r.K, Count: r.Count, Stack: r.Stack}.VectorsHeader())
+	defer discardUnfinished()
+
+	for member := range t.count {
+		if err := j.solve(member); err != nil {
+			return fmt.Errorf("%s: %w", t.title, err)
+		}
+		if err := out.addVectors(j.vectors, j.a); err != nil {
+			return err
+		}
+	}
+	if err := e.Once(func() error {
+		if r.Verdict() != nil {
+			return nil // the report says why
+		}
+		return out.finish(ctx)
+	}); err != nil {
+		return err
+	}
+	r.Cluster = &cli.Cluster{Grid: g.shape, Block: g.block, TotalSeconds: time.Since(e.start).Seconds(), PeakBytes: int64(e.largest(peakMemory()))}
+	return nil
+}
+
+// solve adds a member to the report, and leaves its vectors in j.vectors.
+func (j *job[R]) solve(member int) error {
+	a, v, r := j.a, j.vectors, j.report
+	exponent, err := a.load(j.source(member), v)
+	if err != nil {
+		return err
+	}
+	probe := newProbe(a)
+	if j.Check {
+		j.checker.keep(a)
+	}
+	a.dither(probe.oneNorm)
+
 	start := time.Now()
-	k, copies := cmp.Or(s.lowest, source.N), 2
-	if k > source.N {
-		return usagef("--lowest %d asks for more eigenvalues than the %d that the matrix has", k, source.N)
-	}
-	if s.check {
-		copies++
-	}
-	if err := s.admit(source.N, source.Complex, copies); err != nil {
-		return err
-	}
-	g := newGrid(s.world, source.N, source.Complex)
-	r := newReport(g, title, s.onGPU())
-
-	a, vectors := g.newMatrix(), g.newMatrix()
-	exponent, err := g.load(source, a, vectors)
-	if err != nil {
-		return fmt.Errorf("%s: %w", title, err)
-	}
-	norm, _ := g.columnNorms(g.n, func(r, c int) complex128 { return g.at(a, r, c) })
-	probe := g.newProbe(a, norm)
-	g.dither(a, norm)
-	if s.valuesOnly {
-		vectors = nil
-	}
-
-	solving := time.Now()
-	scaled, err := g.diagonalise(a, k, s.onGPU(), vectors)
+	scaled, err := a.diagonalise(r.K, r.Backend == cueig.GPU, !j.ValuesOnly, v)
 	if err != nil {
 		return err
 	}
-	r.Seconds = time.Since(solving).Seconds()
-	for _, value := range scaled {
+	r.Seconds += time.Since(start).Seconds()
+
+	if j.ValuesOnly {
+		err = probe.testValues(scaled)
+	} else {
+		err = probe.testPairs(scaled[:r.K], v)
+	}
+	if err := a.agree(err); err != nil {
+		return err
+	}
+	for _, value := range scaled[:r.K] {
 		r.Values = append(r.Values, math.Ldexp(value, exponent))
 	}
-	if slices.ContainsFunc(r.Values, notFinite) {
+	values := r.Values[member*r.K:]
+	if slices.ContainsFunc(values, notFinite) {
 		return errors.New("an eigenvalue is not finite in float64")
 	}
-	if !s.valuesOnly {
-		if err := g.agree(probe.test(scaled, vectors)); err != nil {
-			return err
-		}
-		g.fixPhases(vectors, k)
+	if !j.ValuesOnly {
+		v.fixPhases(r.K)
 	}
+	if j.Check {
+		r.AddErrors(j.checker.measure(scaled[:r.K], v))
+	}
+	if j.compare != nil {
+		r.Known = append(r.Known, j.compare(member, j.solution(values, math.Ldexp(probe.oneNorm, exponent)))...)
+	}
+	return nil
+}
 
-	if s.check { // loading the matrix again saves holding a copy during the solve
-		scratch := g.newMatrix()
-		if _, err := g.load(source, a, scratch); err != nil {
-			return fmt.Errorf("%s: %w", title, err)
-		}
-		r.setErrors(g.measure(a, scaled, vectors, scratch))
+// solution's Component is collective, so all ranks must make the same comparisons.
+func (j *job[R]) solution(values []float64, oneNorm float64) workload.Solution {
+	s := workload.Solution{Values: values, Tolerance: accuracy.ValueTolerance[R](j.n, values, func() float64 { return oneNorm })}
+	if !j.ValuesOnly {
+		s.Component = j.vectors.entry
 	}
-	if known != nil {
-		r.Known = compare(known, g.solution(r.Values, vectors, math.Ldexp(norm, exponent)))
-	}
+	return s
+}
 
-	verdict := s.agree(r.verdict())
-	if verdict == nil {
-		if err := s.save(g, r, vectors); err != nil {
-			return err
-		}
-	}
-	r.TotalSeconds, r.PeakBytes = time.Since(start).Seconds(), int64(s.largest(peakMemory()))
-	return errors.Join(verdict, s.onRoot(func() error { return r.print(s.json) }))
+// peakMemory returns the most bytes that this process has had resident.
+func peakMemory() float64 {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // fails only for bad arguments
+	return 1024 * float64(usage.Maxrss)
 }

@@ -9,79 +9,75 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/cueig/cueig/internal/dense"
 	"github.com/cueig/cueig/internal/matfile"
 	"github.com/cueig/cueig/internal/scalar"
 )
 
 // load fills a with 2^-exponent (A + A')/2, whose largest entry is near 1: ELPA has absolute
 // thresholds, and gives wrong answers for a small norm. It refuses what the library refuses.
-func (g *grid) load(source *matfile.Unread, a, scratch matrix) (exponent int, err error) {
-	if err := g.agree(g.fill(source, a)); err != nil {
+func (a matrix[R]) load(source *matfile.Unread, scratch matrix[R]) (exponent int, err error) {
+	if source.Entries == nil {
+		a.build(source.Columns)
+	} else if err := a.agree(a.read(source.Entries, source.RowMajor)); err != nil {
 		return 0, err
 	}
-	if err := g.agree(g.requireFinite(source, a)); err != nil { // ELPA would stop the process
+	largest, err := a.largestPart(source.RowMajor)
+	if err := a.agree(err); err != nil { // at NaN, ELPA would stop the process
 		return 0, err
 	}
-	var largest float64
-	for _, x := range a {
-		if x = math.Abs(x); x > largest {
-			largest = x
-		}
-	}
-	largest, exponent = math.Frexp(g.largest(largest))
+	largest, exponent = math.Frexp(a.largest(largest))
 	// In two factors, since 2^-exponent itself may be out of range.
 	first, second := math.Ldexp(1, -exponent/2), math.Ldexp(1, exponent/2-exponent)
-	for k := range a {
-		a[k] = a[k] * first * second
+	for k, x := range a.data {
+		a.data[k] = R(float64(x) * first * second)
 	}
-	return exponent, g.agree(g.symmetrise(source, a, scratch, largest))
+	return exponent, a.agree(a.symmetrise(scratch, largest, source.RowMajor))
 }
 
-// fill reads or builds this rank's entries: those of A', if the source is row-major.
-func (g *grid) fill(source *matfile.Unread, a matrix) error {
-	if source.Run == nil {
-		g.build(source, a)
-		return nil
+// read takes this rank's entries: those of A', if the file is row-major.
+func (a matrix[R]) read(entries *matfile.Entries, rowMajor bool) error {
+	run := a.block
+	if a.shape[0] == 1 {
+		run = a.n
 	}
-	run := g.block
-	if g.shape[0] == 1 {
-		run = g.n
-	}
-	for c, j := range g.columns {
-		for r := 0; r < len(g.rows); r += run {
-			err := source.Run(g.rows[r], j, min(run, len(g.rows)-r), func(k int, v complex128) {
-				if source.RowMajor {
+	for c, j := range a.columns {
+		x := a.column(c)
+		for r := 0; r < len(a.rows); r += run {
+			err := entries.Visit(a.rows[r], j, min(run, len(a.rows)-r), func(k int, v complex128) {
+				if rowMajor {
 					v = cmplx.Conj(v)
 				}
-				g.set(a, r+k, c, v)
+				x.set(r+k, v)
 			})
 			if err != nil {
-				return fmt.Errorf("rank %d cannot read its part: %w", g.rank, err)
+				return err
 			}
 		}
 	}
-	return nil
+	return entries.Finish()
 }
 
-func (g *grid) build(source *matfile.Unread, a matrix) {
-	clear(a)
-	local := slices.Repeat([]int{-1}, g.n)
-	for r, i := range g.rows {
+func (a matrix[R]) build(columns dense.Columns) {
+	clear(a.data)
+	local := slices.Repeat([]int{-1}, a.n)
+	for r, i := range a.rows {
 		local[i] = r
 	}
-	for c, j := range g.columns {
-		source.Columns(j, func(i int, v complex128) {
+	for c, j := range a.columns {
+		x := a.column(c)
+		columns(j, func(i int, v complex128) {
 			if r := local[i]; r >= 0 {
-				g.set(a, r, c, g.at(a, r, c)+v)
+				x.set(r, x.at(r)+v)
 			}
 		})
 	}
 }
 
-// position names the entry that holds a[k], as the user sees it.
-func (g *grid) position(source *matfile.Unread, k int) string {
-	i, j := g.rows[k/g.parts%len(g.rows)], g.columns[k/g.parts/len(g.rows)]
-	if source.RowMajor {
+// position names an entry as the user sees it.
+func (g *grid) position(r, c int, rowMajor bool) string {
+	i, j := g.rows[r], g.columns[c]
+	if rowMajor {
 		i, j = j, i
 	}
 	return fmt.Sprintf("row %d, column %d (rows and columns count from 0)", i, j)
@@ -89,27 +85,33 @@ func (g *grid) position(source *matfile.Unread, k int) string {
 
 func notFinite(x float64) bool { return !(math.Abs(x) <= math.MaxFloat64) }
 
-func (g *grid) requireFinite(source *matfile.Unread, a matrix) error {
-	if k := slices.IndexFunc(a, notFinite); k >= 0 {
-		return fmt.Errorf("the matrix is not finite: %v in %s", a[k], g.position(source, k))
+// largestPart returns the largest real or imaginary part that this rank holds, if all are finite.
+func (a matrix[R]) largestPart(rowMajor bool) (largest float64, err error) {
+	for k, x := range a.data {
+		if size := math.Abs(float64(x)); !(size <= largest) {
+			if entry := k / a.parts; notFinite(size) {
+				return 0, fmt.Errorf("the matrix is not finite: %v in %s", x, a.position(entry%len(a.rows), entry/len(a.rows), rowMajor))
+			}
+			largest = size
+		}
 	}
-	return nil
+	return largest, nil
 }
 
 // symmetrise makes the two triangles, which ELPA both reads, agree exactly.
-func (g *grid) symmetrise(source *matfile.Unread, a, adjoint matrix, largest float64) error {
+func (a matrix[R]) symmetrise(adjoint matrix[R], largest float64, rowMajor bool) error {
 	tolerance := 1e-8 * largest // as in docs/accuracy.md
-	if source.Single {
+	if sizeOf[R]() == 4 {
 		tolerance = 1e-4 * largest
 	}
-	g.adjoint(a, adjoint)
-	for c := range g.columns {
-		for r := range g.rows {
-			v, mirror := g.at(a, r, c), g.at(adjoint, r, c)
-			if scalar.AbsSquared(v-mirror) > tolerance*tolerance {
-				return fmt.Errorf("the matrix is not Hermitian: it differs from its conjugate transpose in %s", g.position(source, g.index(r, c)))
+	a.adjoint(adjoint)
+	for c := range a.columns {
+		x, mirror := a.column(c), adjoint.column(c)
+		for r := range a.rows {
+			if scalar.AbsSquared(x.at(r)-mirror.at(r)) > tolerance*tolerance {
+				return fmt.Errorf("the matrix is not Hermitian: it differs from its conjugate transpose in %s", a.position(r, c, rowMajor))
 			}
-			g.set(a, r, c, scalar.Scale(0.5, v+mirror))
+			x.set(r, scalar.Scale(0.5, x.at(r)+mirror.at(r)))
 		}
 	}
 	return nil
@@ -119,21 +121,22 @@ func (g *grid) symmetrise(source *matfile.Unread, a, adjoint matrix, largest flo
 // Without it ELPA's vectors can be far from orthogonal, with a good status: for blocks of ones, say,
 // where what remains to be reduced can shrink at each step until its squares underflow. Noise on the
 // diagonal is large enough to survive rounding, and the rest is a floor under tiny entries.
-func (g *grid) dither(a matrix, oneNorm float64) {
-	const onDiagonal, offDiagonal = 0x1p-52, 0x1p-80
+func (a matrix[R]) dither(oneNorm float64) {
 	if oneNorm == 0 {
 		return
 	}
+	onDiagonal := ulpOf[R]()
+	offDiagonal := 0x1p-14 * onDiagonal // its norm stays under 0.1 ulp up to order 1,000,000
 	var stream rand.PCG
-	for c, j := range g.columns {
-		for r, i := range g.rows {
+	for c, j := range a.columns {
+		x := a.column(c).data
+		for r, i := range a.rows {
 			stream.Seed(uint64(min(i, j)), uint64(max(i, j)))
-			noise := float64(int64(stream.Uint64())) * 0x1p-63 // from -1 to 1
+			noise, size := float64(int64(stream.Uint64()))*0x1p-63, offDiagonal // from -1 to 1
 			if i == j {
-				a[g.index(r, c)] += onDiagonal * noise
-			} else {
-				a[g.index(r, c)] += offDiagonal * noise
+				size = onDiagonal
 			}
+			x[r*a.parts] += R(size * noise)
 		}
 	}
 }

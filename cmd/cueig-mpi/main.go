@@ -5,73 +5,60 @@
 package main
 
 import (
-	"errors"
-	"fmt"
+	"context"
 	"io"
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
-)
+	"github.com/spf13/pflag"
 
-const (
-	exitFailure     = 1
-	exitUsage       = 2
-	exitInterrupted = 130
+	"github.com/cueig/cueig/internal/cli"
+	"github.com/cueig/cueig/internal/matfile"
 )
 
 func main() {
 	w := startWorld()
-	go leaveOnSignal()
-	status := execute(w)
+	// The launcher signals all ranks when one dies, and says which.
+	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, func() {
+		discardUnfinished()
+		time.Sleep(cli.GracePeriod)
+		discardUnfinished() // the job has run on meanwhile
+		os.Exit(cli.ExitInterrupted)
+	})
+	status := cli.Run(ctx, newRootCommand(w))
 	w.stop()
 	os.Exit(status)
 }
 
-// leaveOnSignal answers the launcher, which stops all ranks when one dies, and says which.
-func leaveOnSignal() {
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	<-signals
-	discardUnfinished()
-	os.Exit(exitInterrupted)
-}
-
-// execute carries out the command line. All ranks get the same error, and rank 0 alone prints.
-func execute(w world) (status int) {
-	s, parsed := &settings{world: w}, false
+// All ranks run the command, and get the same error. Rank 0 alone prints.
+func newRootCommand(w world) *cobra.Command {
+	e := &engine{world: w, start: time.Now()}
 	root := &cobra.Command{
 		Use:   "cueig-mpi",
 		Short: "Eigenvalues and eigenvectors of one dense Hermitian matrix, on the ranks of an MPI job",
 		Example: `  mpirun -n 64 cueig-mpi demo ising --sites 16 --values-only
   mpirun -n 64 cueig-mpi solve H.npy --out vectors.npy --out-values values.npy`,
-		SilenceErrors: true,
-		SilenceUsage:  true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			parsed = true
-			return s.validate(cmd.Flags())
-		},
 	}
-	s.register(root.PersistentFlags())
-	root.AddCommand(newDemoCommand(s), newSolveCommand(s))
+	demo, solve := cli.NewDemoCommand(e), cli.NewSolveCommand(e, matfile.MaxSize)
+	solve.Long = `Solve the Hermitian matrix in FILE, or on stdin, and print its eigenvalues in ascending order.
+
+It is a .npy matrix, or a Pauli sum as OpenFermion prints it. Every rank must be able to read FILE.`
+	for _, flags := range []*pflag.FlagSet{demo.PersistentFlags(), solve.Flags()} {
+		flags.StringVar(&e.outValues, "out-values", "", "write the values to `FILE`: .npz, .mat, .npy or .csv")
+		flags.Lookup("out").Usage = "write the vectors to `FILE`.npy; with --values-only, the same as --out-values"
+		flags.Lookup("algorithm").Usage = "`NAME` of the method: auto or twostage, which are both ELPA's two-stage solver"
+	}
+	for _, name := range []string{"var", "decimal", "labels"} { // the formats that they serve are not read here
+		solve.Flags().Lookup(name).Hidden = true
+	}
+	root.AddCommand(demo, solve)
 	if w.rank != 0 {
 		root.SetOut(io.Discard)
 		root.SetErr(io.Discard)
 	}
-	cmd, err := root.ExecuteC()
-	switch {
-	case err == nil:
-		return 0
-	case !parsed || errors.As(err, new(usageError)):
-		root.PrintErrf("cueig-mpi: %v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
-		return exitUsage
-	}
-	root.PrintErrf("cueig-mpi: %v\n", err)
-	return exitFailure
+	return root
 }
-
-// A usageError is a fault in the command line.
-type usageError struct{ error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }

@@ -3,15 +3,16 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"sync/atomic"
 
 	"github.com/cueig/cueig/internal/atomicfile"
+	"github.com/cueig/cueig/internal/cli"
 	"github.com/cueig/cueig/internal/matfile"
 )
 
@@ -25,58 +26,101 @@ func discardUnfinished() {
 	}
 }
 
-// save carries out --out and --out-values. Neither file appears before all the vectors are written.
-func (s *settings) save(g *grid, r *report, vectors matrix) error {
-	saveValues := func(path string) error {
-		if path == "" {
-			return nil
-		}
-		pairs := matfile.Eigenpairs[float64]{N: g.n, K: len(r.Values), Count: 1, ValuesOnly: true, Values: r.Values}
-		return atomicfile.Write(context.Background(), path, func(w io.Writer) error { return pairs.Write(w, matfile.NPY) })
-	}
-	if s.out == "" || s.valuesOnly {
-		return s.onRoot(func() error {
-			if err := saveValues(s.out); err != nil {
-				return err
-			}
-			return saveValues(s.outValues)
-		})
-	}
+// An output carries out --out and --out-values. No file appears before all the vectors are written.
+type output[R float] struct {
+	world
+	report *cli.Report
 
-	target, err := filepath.EvalSymlinks(s.out)
-	if err != nil {
-		target = s.out
-	}
-	temporary := s.textOf(0, filepath.Join(filepath.Dir(target), ".cueig-"+rand.Text()[:10]))
-	unfinished.Store(&temporary)
-	defer discardUnfinished()
-	if err := g.writeVectors(temporary, len(r.Values), vectors); err != nil {
-		return fmt.Errorf("cannot write %s: %w", s.out, err)
-	}
-	return s.onRoot(func() error {
-		if err := saveValues(s.outValues); err != nil {
-			return err
-		}
-		if old, err := os.Stat(target); err == nil {
-			_ = os.Chmod(temporary, old.Mode().Perm()) // some file systems have no permissions
-		}
-		return os.Rename(temporary, target)
-	})
+	valuesPaths []string
+	vectorsPath string // or empty
+	header      []byte
+
+	temporary, target string // of the vectors; rank 0 alone knows the target
+	length            int64  // that the temporary file should have
 }
 
-func (g *grid) writeVectors(path string, k int, vectors matrix) error {
-	header := matfile.VectorsHeader(g.n, k, g.parts == 2)
-	if err := g.onRoot(func() error { return os.WriteFile(path, header, 0o666) }); err != nil {
-		return err
+func newOutput[R float](e *engine, s *cli.Settings, r *cli.Report, header []byte) *output[R] {
+	o := &output[R]{world: e.world, report: r, valuesPaths: []string{e.outValues}, header: header}
+	if s.ValuesOnly {
+		o.valuesPaths = append(o.valuesPaths, s.Out)
+	} else {
+		o.vectorsPath = s.Out
 	}
-	if err := g.write(path, len(header), k, vectors); err != nil {
-		return err
-	}
-	return g.onRoot(func() error { // a collective write may hide another rank's failure
-		info, err := os.Stat(path)
-		if err == nil && info.Size() != int64(len(header)+8*g.parts*g.n*k) {
-			return io.ErrShortWrite
+	return o
+}
+
+// create waits for the first vectors, so that a job which is killed while it solves leaves nothing.
+func (o *output[R]) create() error {
+	err := o.Once(func() error {
+		file, target, err := atomicfile.Create(o.vectorsPath)
+		if err != nil {
+			return err
 		}
-		return err
+		name := file.Name()
+		unfinished.Store(&name)
+		o.temporary, o.target = name, target
+		_, err = file.Write(o.header)
+		return errors.Join(err, file.Close())
 	})
+	name := o.textOf(0, o.temporary)
+	unfinished.Store(&name)
+	o.temporary, o.length = name, int64(len(o.header))
+	return err
+}
+
+// addVectors has all ranks write the next member's vectors.
+func (o *output[R]) addVectors(v, scratch matrix[R]) error {
+	if o.vectorsPath == "" {
+		return nil
+	}
+	if o.temporary == "" {
+		if err := o.create(); err != nil {
+			return err
+		}
+	}
+	k, byRows := o.report.K, o.report.Stack
+	if byRows {
+		v.transposeLocally(k, scratch)
+		v = scratch
+	}
+	if err := v.write(o.temporary, o.length, k, byRows); err != nil {
+		return fmt.Errorf("cannot write %s: %w", o.vectorsPath, err)
+	}
+	o.length += int64(v.n * k * v.parts * sizeOf[R]())
+	return nil
+}
+
+// transposeLocally puts this rank's entries of the first k columns in b, row by row.
+func (a matrix[R]) transposeLocally(k int, b matrix[R]) {
+	columns, rows := a.leading(k), column[R]{b.data, a.parts == 2}
+	for c := range columns {
+		x := a.column(c)
+		for r := range a.rows {
+			rows.set(r*len(columns)+c, x.at(r))
+		}
+	}
+}
+
+// finish writes the values and puts the vectors in their place. Rank 0 alone calls it.
+func (o *output[R]) finish(ctx context.Context) error {
+	if o.temporary != "" { // a collective write may hide another rank's failure
+		if info, err := os.Stat(o.temporary); err != nil || info.Size() != o.length {
+			return fmt.Errorf("cannot write %s: %w", o.vectorsPath, cmp.Or(err, io.ErrShortWrite))
+		}
+	}
+	r := o.report
+	values := matfile.Eigenpairs[float64]{N: r.N, K: r.K, Count: r.Count, Stack: r.Stack, ValuesOnly: true, Values: r.Values}
+	for _, path := range o.valuesPaths {
+		if path == "" {
+			continue
+		}
+		format, _ := matfile.FormatOf(path)
+		if err := atomicfile.Write(ctx, path, func(w io.Writer) error { return values.Write(w, format) }); err != nil {
+			return err
+		}
+	}
+	if o.temporary == "" {
+		return nil
+	}
+	return os.Rename(o.temporary, o.target)
 }

@@ -3,71 +3,90 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"math"
 	"math/cmplx"
 	"math/rand/v2"
-	"unsafe"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/cueig/cueig/internal/accuracy"
 	"github.com/cueig/cueig/internal/scalar"
 )
 
-// A probe tests eigenpairs in O(n²) time after the matrix is gone, since a good status from ELPA
-// does not prove them right. For a vector x of random signs it keeps Ax, and then requires
-// V'(Ax) = W V'x and V'V x = x, within what the limits on LAPACK's ratios imply.
-type probe struct {
-	*grid
-	x, ax   []complex128
-	oneNorm float64
+// A probe tests ELPA's answer in O(n²) time after the matrix is gone, since a good status does not
+// prove it right. Its limits are those that the limits on LAPACK's ratios imply.
+type probe[R float] struct {
+	x, ax                   []complex128 // a vector of random signs, and A times it
+	oneNorm, trace, squares float64      // the last is the sum of |a[i, j]|²
+	limit                   float64      // on an error, relative to oneNorm
 }
 
-func (g *grid) newProbe(a matrix, oneNorm float64) probe {
-	x, signs := make([]complex128, g.n), rand.New(rand.NewPCG(0, 0))
+func newProbe[R float](a matrix[R]) probe[R] {
+	x, signs := make([]complex128, a.n), rand.New(rand.NewPCG(0, 0))
 	for i := range x {
 		x[i] = complex(float64(2*signs.IntN(2)-1), 0)
 	}
-	return probe{g, x, g.times(a, x), oneNorm}
+	trace := []float64{0}
+	for c, j := range a.columns {
+		if r, ours := slices.BinarySearch(a.rows, j); ours {
+			trace[0] += real(a.column(c).at(r))
+		}
+	}
+	a.sum(trace)
+	sums, squares := a.columnNorms(a.n, len(a.rows))
+	return probe[R]{x, a.times(x), slices.Max(sums), trace[0], floats.Sum(squares), accuracy.RatioLimit * float64(a.n) * ulpOf[R]()}
 }
 
-func (p probe) test(values []float64, v matrix) error {
-	k, limit := len(values), accuracy.RatioLimit*float64(p.n)*ulp
-	vax, vx := p.adjointTimes(v, k, p.ax), p.adjointTimes(v, k, p.x)
-	vvx := p.adjointTimes(v, k, p.times(v, p.x[:k]))
+const advice = "another number of ranks may avoid the fault"
+
+// testPairs requires V'(Ax) = W V'x and V'V x = x.
+func (p probe[R]) testPairs(values []float64, v matrix[R]) error {
+	k := len(values)
+	vax, vx, vvx := v.adjointTimes(k, p.ax), v.adjointTimes(k, p.x), v.adjointTimes(k, v.times(p.x[:k]))
 	for j, w := range values {
 		residual, loss := cmplx.Abs(vax[j]-scalar.Scale(w, vx[j])), cmplx.Abs(vvx[j]-p.x[j])
-		if !(residual <= limit*p.oneNorm && loss <= limit) {
-			return fmt.Errorf("ELPA's eigenpair %d is wrong; another number of ranks may avoid the fault", j)
+		if !(residual <= p.limit*p.oneNorm && loss <= p.limit) {
+			return fmt.Errorf("ELPA's eigenpair %d is wrong; %s", j, advice)
 		}
 	}
 	return nil
 }
 
-// times gives every rank the product of a's first len(x) columns and x.
-func (g *grid) times(a matrix, x []complex128) []complex128 {
-	y := make([]complex128, g.n)
-	for c, j := range g.leading(len(x)) {
-		for r, i := range g.rows {
-			y[i] += g.at(a, r, c) * x[j]
+// testValues requires all the values to give the traces of A and A². It finds only gross faults.
+func (p probe[R]) testValues(values []float64) error {
+	tolerance := float64(len(values)) * p.limit * p.oneNorm
+	if math.Abs(floats.Sum(values)-p.trace) <= tolerance && math.Abs(floats.Dot(values, values)-p.squares) <= 2*tolerance*p.oneNorm {
+		return nil
+	}
+	return errors.New("ELPA's eigenvalues are wrong; " + advice)
+}
+
+// times gives every rank the product of the first len(x) columns and x, which is real.
+func (a matrix[R]) times(x []complex128) []complex128 {
+	y := make([]complex128, a.n)
+	for c, j := range a.leading(len(x)) {
+		column := a.column(c)
+		for r, i := range a.rows {
+			y[i] += scalar.Scale(real(x[j]), column.at(r))
 		}
 	}
-	g.sum(partsOf(y))
+	a.sum(partsOf(y))
 	return y
 }
 
 // adjointTimes gives every rank the first k components of a'x.
-func (g *grid) adjointTimes(a matrix, k int, x []complex128) []complex128 {
+func (a matrix[R]) adjointTimes(k int, x []complex128) []complex128 {
 	y := make([]complex128, k)
-	for c, j := range g.leading(k) {
-		var sum complex128
-		for r, i := range g.rows {
-			sum += cmplx.Conj(g.at(a, r, c)) * x[i]
+	for c, j := range a.leading(k) {
+		column, sum := a.column(c), 0i
+		for r, i := range a.rows {
+			sum += cmplx.Conj(column.at(r)) * x[i]
 		}
 		y[j] = sum
 	}
-	g.sum(partsOf(y))
+	a.sum(partsOf(y))
 	return y
-}
-
-func partsOf(x []complex128) []float64 {
-	return unsafe.Slice((*float64)(unsafe.Pointer(&x[0])), 2*len(x))
 }

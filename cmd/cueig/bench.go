@@ -8,6 +8,7 @@ import (
 
 	"github.com/cueig/cueig/cgo/cueig"
 	"github.com/cueig/cueig/internal/bench"
+	"github.com/cueig/cueig/internal/cli"
 )
 
 const benchHelp = `Time cueig and bare cuSOLVER (syevd, or syevdx with --lowest) on the same matrix, and check both.
@@ -35,7 +36,7 @@ const heisenbergOrder = 1 << 14
 // benchFlags are the flags that every benchmark takes.
 type benchFlags struct {
 	types []string
-	runs  positive
+	runs  cli.Positive
 	json  bool
 }
 
@@ -44,7 +45,7 @@ type eigenBench struct {
 	bench.EigenCase
 	bench.Method
 	orders     []int
-	lowest     positive
+	lowest     cli.Positive
 	algorithms []string
 }
 
@@ -68,8 +69,8 @@ func newBenchCommand() *cobra.Command {
 
 	flags := cmd.Flags()
 	flags.IntSliceVar(&b.orders, "n", []int{1024, 4096}, fmt.Sprintf("`ORDERS` of the matrices; for heisenberg, powers of 4 and by default %d", heisenbergOrder))
-	flags.StringSliceVar(&b.algorithms, "algorithm", []string{cueig.Auto.String()}, fmt.Sprint("`NAMES` of our methods, from ", algorithms))
-	addChoice(flags, &b.Workload, "workload", bench.Random, []string{bench.Random, bench.Heisenberg}, "the matrix")
+	flags.StringSliceVar(&b.algorithms, "algorithm", []string{cueig.Auto.String()}, fmt.Sprint("`NAMES` of our methods, from ", cli.Algorithms))
+	cli.AddChoice(flags, &b.Workload, "workload", bench.Random, []string{bench.Random, bench.Heisenberg}, "the matrix")
 	flags.Var(&b.lowest, "lowest", "only the `K` lowest eigenpairs")
 	flags.BoolVar(&b.ValuesOnly, "values-only", false, "skip the eigenvectors")
 	flags.BoolVar(&b.Host, "host", false, "time cueig from a Go slice to a fresh result")
@@ -85,11 +86,11 @@ func newBenchCommand() *cobra.Command {
 
 func (f *benchFlags) validate() error {
 	if len(f.types) == 0 {
-		return usagef("--type is empty")
+		return cli.Usagef("--type is empty")
 	}
 	for _, name := range f.types {
 		if !slices.Contains(bench.Types, name) {
-			return usagef("--type %q is none of %v", name, bench.Types)
+			return cli.Usagef("--type %q is none of %v", name, bench.Types)
 		}
 	}
 	return nil
@@ -127,7 +128,7 @@ func (b *eigenBench) cases() (cases []bench.EigenCase, err error) {
 			c := b.EigenCase
 			c.Type, c.N, c.Lowest = name, n, int(b.lowest)
 			if err := c.Validate(); err != nil {
-				return nil, usageError{err}
+				return nil, cli.Usagef("%w", err)
 			}
 			cases = append(cases, c)
 		}
@@ -137,17 +138,17 @@ func (b *eigenBench) cases() (cases []bench.EigenCase, err error) {
 
 func benchMethods(names []string, host bool) (methods []cueig.Algorithm, err error) {
 	if len(names) == 0 {
-		return nil, usagef("--algorithm is empty")
+		return nil, cli.Usagef("--algorithm is empty")
 	}
 	for _, name := range names {
-		i := slices.IndexFunc(algorithms, func(a cueig.Algorithm) bool { return a.String() == name })
+		i := slices.IndexFunc(cli.Algorithms, func(a cueig.Algorithm) bool { return a.String() == name })
 		if i < 0 {
-			return nil, usagef("--algorithm %q is none of %v", name, algorithms)
+			return nil, cli.Usagef("--algorithm %q is none of %v", name, cli.Algorithms)
 		}
-		if onCPU := algorithms[i] == cueig.Builtin || algorithms[i] == cueig.LAPACK; onCPU && !host {
-			return nil, usagef("--algorithm %s runs on the CPU, and so needs --host", name)
+		if onCPU := cli.Algorithms[i] == cueig.Builtin || cli.Algorithms[i] == cueig.LAPACK; onCPU && !host {
+			return nil, cli.Usagef("--algorithm %s runs on the CPU, and so needs --host", name)
 		}
-		methods = append(methods, algorithms[i])
+		methods = append(methods, cli.Algorithms[i])
 	}
 	return methods, nil
 }

@@ -6,10 +6,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cueig/cueig/internal/bench"
+	"github.com/cueig/cueig/internal/cli"
 )
 
 func newBenchAddCommand(shared *benchFlags) *cobra.Command {
-	megabytes := positive(1000)
+	megabytes := cli.Positive(1000)
 	cmd := &cobra.Command{
 		Use:   "add",
 		Short: "Time the addition of Buffers beside the device's own copy",
@@ -25,7 +26,7 @@ device. The rates count the bytes read plus those written. Times are medians, af
 func runBenchAdd(cmd *cobra.Command, f *benchFlags, megabytes int64) error {
 	const mostMegabytes = 1_000_000
 	if megabytes > mostMegabytes {
-		return usagef("--megabytes must be at most %d", mostMegabytes)
+		return cli.Usagef("--megabytes must be at most %d", mostMegabytes)
 	}
 	if err := f.validate(); err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cueig/cueig/cgo/cueig"
 	"github.com/cueig/cueig/internal/bench"
+	"github.com/cueig/cueig/internal/cli"
 )
 
 const benchBatchHelp = `Time cueig and bare cuSOLVER on the same batch of random matrices, and check every member of each result.
@@ -25,7 +26,7 @@ type batchBench struct {
 	bench.BatchCase
 	bench.Method
 	orders, counts []int
-	megabytes      positive
+	megabytes      cli.Positive
 	algorithms     []string
 }
 
@@ -44,7 +45,7 @@ func newBenchBatchCommand(shared *benchFlags) *cobra.Command {
 	flags := cmd.Flags()
 	flags.IntSliceVar(&b.orders, "n", []int{2, 4, 9, 16, 27, 32, 64, 128, 256}, "`ORDERS` of the matrices")
 	flags.IntSliceVar(&b.counts, "count", nil, "`COUNTS` of members; by default 16384, or fewer past order 32")
-	flags.StringSliceVar(&b.algorithms, "algorithm", []string{cueig.Auto.String()}, fmt.Sprint("`NAMES` of our methods, from ", algorithms))
+	flags.StringSliceVar(&b.algorithms, "algorithm", []string{cueig.Auto.String()}, fmt.Sprint("`NAMES` of our methods, from ", cli.Algorithms))
 	flags.Var(&b.megabytes, "memory-limit", "our working memory, in `MEGABYTES`")
 	flags.BoolVar(&b.ValuesOnly, "values-only", false, "skip the eigenvectors")
 	flags.BoolVar(&b.Host, "host", false, "time cueig from a Go slice to a reused result")
@@ -91,7 +92,7 @@ func (b *batchBench) cases() (cases []bench.BatchCase, err error) {
 				c := b.BatchCase
 				c.Type, c.N, c.Count = name, n, count
 				if err := c.Validate(); err != nil {
-					return nil, usageError{err}
+					return nil, cli.Usagef("%w", err)
 				}
 				cases = append(cases, c)
 			}

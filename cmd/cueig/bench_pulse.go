@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cueig/cueig/internal/bench"
+	"github.com/cueig/cueig/internal/cli"
 	"github.com/cueig/cueig/internal/pulse"
 )
 
@@ -24,7 +25,7 @@ type pulseBench struct {
 	*benchFlags
 	bench.Method
 	orders, slices []int
-	operators      positive
+	operators      cli.Positive
 	dt             float64
 	arrays         bool
 }
@@ -53,17 +54,17 @@ func newBenchPulseCommand(shared *benchFlags) *cobra.Command {
 func (b *pulseBench) cases(cmd *cobra.Command) (cases []bench.PulseCase, err error) {
 	switch {
 	case cmd.Flags().Changed("type"):
-		return nil, usagef("--type does not apply: propagators are always complex128")
+		return nil, cli.Usagef("--type does not apply: propagators are always complex128")
 	case b.arrays && !b.json:
-		return nil, usagef("--arrays needs --json")
+		return nil, cli.Usagef("--arrays needs --json")
 	case math.IsNaN(b.dt) || math.IsInf(b.dt, 0):
-		return nil, usagef("--dt must be finite")
+		return nil, cli.Usagef("--dt must be finite")
 	}
 	for _, n := range b.orders {
 		for _, slices := range b.slices {
 			c := bench.PulseCase{N: n, Slices: slices, Operators: int(b.operators), DT: b.dt}
 			if err := c.Validate(); err != nil {
-				return nil, usageError{err}
+				return nil, cli.Usagef("%w", err)
 			}
 			cases = append(cases, c)
 		}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/cueig/cueig/internal/bench"
+	"github.com/cueig/cueig/internal/cli"
 )
 
 func TestBenchPulseUsage(t *testing.T) {
@@ -17,7 +18,7 @@ func TestBenchPulseUsage(t *testing.T) {
 		"--type float32":      "--type",
 		"--arrays --slices 1": "--json",
 	} {
-		if status, _, stderr := runBench(t, "pulse "+args); status != exitUsage || !strings.Contains(stderr, want) {
+		if status, _, stderr := runBench(t, "pulse "+args); status != cli.ExitUsage || !strings.Contains(stderr, want) {
 			t.Errorf("%s: status %d, %q", args, status, stderr)
 		}
 	}

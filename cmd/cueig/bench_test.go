@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/cueig/cueig/internal/bench"
+	"github.com/cueig/cueig/internal/cli"
 )
 
 func runBench(t *testing.T, args string) (status int, lines []string, stderr string) {
@@ -37,7 +38,7 @@ func TestBenchUsage(t *testing.T) {
 		"add --type half":                "--type",
 		"add --megabytes 2000000":        "--megabytes",
 	} {
-		if status, _, stderr := runBench(t, args); status != exitUsage || !strings.Contains(stderr, want) {
+		if status, _, stderr := runBench(t, args); status != cli.ExitUsage || !strings.Contains(stderr, want) {
 			t.Errorf("%s: status %d, %q", args, status, stderr)
 		}
 	}
@@ -48,7 +49,7 @@ func TestBenchWithoutGPU(t *testing.T) {
 		t.Skip("there is a GPU")
 	}
 	for _, args := range []string{"", "batch", "add"} {
-		if status, _, stderr := runBench(t, args); status != exitFailure || !strings.Contains(stderr, "need a GPU") {
+		if status, _, stderr := runBench(t, args); status != cli.ExitFailure || !strings.Contains(stderr, "need a GPU") {
 			t.Errorf("%q: status %d, %q", args, status, stderr)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/cueig/cueig/cgo/cueig"
+	"github.com/cueig/cueig/internal/cli"
 	"github.com/cueig/cueig/internal/hostmem"
 	"github.com/cueig/cueig/internal/scalar"
 )
@@ -22,17 +23,17 @@ func (j *job[T]) warnOfSlowWork() {
 	if work < 1 {
 		return
 	}
-	if reason := j.reasonForCPU(); reason != "" {
-		notify(j.cmd, "this large job (order %d) will run on the CPU, and may take minutes: %s", j.result.N, reason)
+	if reason := reasonForCPU(j.Settings); reason != "" {
+		cli.Notify(j.cmd, "this large job (order %d) will run on the CPU, and may take minutes: %s", j.result.N, reason)
 	}
 }
 
 // reasonForCPU returns why large work would not go to a GPU, or "" if it would.
-func (s *settings) reasonForCPU() string {
-	switch method := s.method(); {
-	case s.backend == "cpu" || method == cueig.Builtin || method == cueig.LAPACK:
+func reasonForCPU(s *cli.Settings) string {
+	switch method := s.Method(); {
+	case s.Backend == "cpu" || method == cueig.Builtin || method == cueig.LAPACK:
 		return "the command line asks for it"
-	case s.backend == "gpu" || method != cueig.Auto:
+	case s.Backend == "gpu" || method != cueig.Auto:
 		return ""
 	}
 	if findGPU() != nil {
@@ -53,7 +54,7 @@ func findGPU() error {
 func (j *job[T]) checkHostMemory() error {
 	n, pairs, width := float64(j.result.N), float64(j.result.Count)*float64(j.result.K), float64(unsafe.Sizeof(T(0)))
 	bytes := n*n*width + 8*pairs // a stack has been admitted by its reader, and a sweep has no stack
-	if !j.valuesOnly {
+	if !j.ValuesOnly {
 		bytes += pairs * n * width
 	}
 	if err := hostmem.Admit(bytes); err != nil {

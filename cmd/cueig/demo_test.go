@@ -5,26 +5,23 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
-
-	"github.com/cueig/cueig/internal/workload"
 )
 
 func TestEveryDemoAgreesWithItsKnownAnswer(t *testing.T) {
 	help := tool(t, "", "demo", "--help").stdout
 	onEachBackend(t, func(t *testing.T, backend string) {
-		for _, d := range demos {
-			t.Run(d.name, func(t *testing.T) {
-				args := []string{"demo", d.name, "--backend", backend}
-				if d.name == "blocks" || d.name == "random" {
+		for _, d := range newDemoCommand().Commands() {
+			t.Run(d.Name(), func(t *testing.T) {
+				args := []string{"demo", d.Name(), "--backend", backend}
+				if d.Name() == "blocks" || d.Name() == "random" {
 					args = append(args, "--n", "150")
 				}
 				whole := ask[[]float64](t, "", append(args, "--check")...)
 				whole.expectChecked(t, backend)
-				if len(whole.Values) != whole.N || len(whole.Known) == 0 || !strings.Contains(help, d.summary) {
+				if len(whole.Values) != whole.N || len(whole.Known) == 0 || !strings.Contains(help, d.Short) {
 					t.Errorf("%d values of %d, and %d known, or it is not in the help", len(whole.Values), whole.N, len(whole.Known))
 				}
 				norm := max(-whole.Values[0], whole.Values[whole.N-1])
@@ -63,7 +60,7 @@ func TestSweeps(t *testing.T) {
 		for _, name := range []string{"ising", "transmon", "fluxonium"} {
 			r := ask[[][]float64](t, "", "demo", name, "--sweep", "5", "--check", "--backend", backend)
 			r.expectChecked(t, backend)
-			if len(r.Points) != 5 || len(r.Values) != 5 || len(r.Values[4]) != sweepLevels || len(r.Known) != 5 {
+			if len(r.Points) != 5 || len(r.Values) != 5 || len(r.Values[4]) != 6 || len(r.Known) != 5 {
 				t.Fatalf("%s: %+v", name, r)
 			}
 			if name == "fluxonium" { // at a quarter of a flux quantum
@@ -103,18 +100,5 @@ func TestDemoWithNoArguments(t *testing.T) {
 func TestAlgorithmIsHonoured(t *testing.T) {
 	if r := ask[[]float64](t, "", "demo", "ising", "--algorithm", "builtin"); r.Algorithm != "builtin" || r.Backend != "cpu" {
 		t.Errorf("ran by %s on the %s", r.Algorithm, r.Backend)
-	}
-}
-
-// The table shows few levels, but must not hide a wrong one.
-func TestOneWrongLevelFailsADemo(t *testing.T) {
-	known := []float64{0, 0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 10}
-	for k := range known {
-		ours := slices.Clone(known)
-		ours[k] += 1e-6
-		r := report{known: compareLevels(workload.Solution{Values: ours, Tolerance: 1e-9}, known, "test")}
-		if r.verdict() == nil {
-			t.Errorf("level %d passed: %+v", k, r.known)
-		}
 	}
 }

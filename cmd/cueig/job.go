@@ -12,32 +12,33 @@ import (
 	"github.com/cueig/cueig/cgo/cueig"
 	"github.com/cueig/cueig/internal/accuracy"
 	"github.com/cueig/cueig/internal/atomicfile"
+	"github.com/cueig/cueig/internal/cli"
 	"github.com/cueig/cueig/internal/matfile"
 )
 
 // A job takes one matrix, or a stack of them, from the solver to the report and the files.
 type job[T cueig.Scalar] struct {
-	*settings
+	*cli.Settings
 	cmd    *cobra.Command
 	result matfile.Eigenpairs[T]
-	report *report
+	report *cli.Report
 }
 
 // newJob refuses work that could not be finished, and warns of work that will be slow.
-func newJob[T cueig.Scalar](cmd *cobra.Command, s *settings, title string, n, count int, stack bool) (*job[T], error) {
-	k, err := s.pairs(n)
+func newJob[T cueig.Scalar](cmd *cobra.Command, s *cli.Settings, title string, n, count int, stack bool) (*job[T], error) {
+	r, err := s.NewReport(title, fmt.Sprintf("%T", T(0)), n, count, stack)
 	if err != nil {
 		return nil, err
 	}
 	j := &job[T]{
-		settings: s,
+		Settings: s,
 		cmd:      cmd,
-		result:   matfile.Eigenpairs[T]{N: n, K: k, Count: count, Stack: stack, ValuesOnly: s.valuesOnly},
-		report:   &report{title: title, n: n, k: k, count: count, stack: stack, scalar: fmt.Sprintf("%T", T(0))},
+		result:   matfile.Eigenpairs[T]{N: n, K: r.K, Count: count, Stack: stack, ValuesOnly: s.ValuesOnly},
+		report:   r,
 	}
-	if format, err := matfile.FormatOf(s.out); err == nil {
+	if format, err := matfile.FormatOf(s.Out); err == nil {
 		if err := j.result.Fits(format); err != nil {
-			return nil, usageError{err}
+			return nil, cli.Usagef("%w", err)
 		}
 	}
 	if err := j.checkHostMemory(); err != nil {
@@ -49,7 +50,7 @@ func newJob[T cueig.Scalar](cmd *cobra.Command, s *settings, title string, n, co
 
 // solve fills in the result.
 func (j *job[T]) solve(a []T, opts ...cueig.Option) error {
-	solver, err := cueig.NewSolver[T](j.place()...)
+	solver, err := cueig.NewSolver[T](j.Place()...)
 	if err != nil {
 		return err
 	}
@@ -74,45 +75,42 @@ func (j *job[T]) timed(opts []cueig.Option, call func(context.Context, ...cueig.
 	bar := startProgress(j.cmd, "solving")
 	defer bar.finish()
 	start := time.Now()
-	err := call(j.cmd.Context(), slices.Concat(opts, j.options(), []cueig.Option{cueig.Progress(bar.set)})...)
-	j.report.seconds = time.Since(start).Seconds()
+	err := call(j.cmd.Context(), slices.Concat(opts, j.Options(), []cueig.Option{cueig.Progress(bar.set)})...)
+	j.report.Seconds = time.Since(start).Seconds()
 	return err
 }
 
 func (j *job[T]) keep(values []float64, vectors []T, info cueig.Info) {
 	j.result.Values, j.result.Vectors = values, vectors
-	j.report.values, j.report.info = values, info
+	r := j.report
+	r.Values, r.Backend, r.Algorithm, r.Reason = values, info.Backend, info.Algorithm, info.Reason
 }
 
 // measure carries out --check. matrix returns a member, in column-major order.
 func (j *job[T]) measure(matrix func(member int) []T) {
-	if !j.check {
+	if !j.Check {
 		return
 	}
 	bar := startProgress(j.cmd, "checking")
 	defer bar.finish()
-	r, worst := j.result, &accuracy.Errors{}
+	r := j.result
 	for m := range r.Count {
-		e := accuracy.Measure(matrix(m), r.N, r.Values[m*r.K:(m+1)*r.K], r.Vectors[m*r.N*r.K:(m+1)*r.N*r.K])
-		worst.Residual, worst.Orthogonality = max(worst.Residual, e.Residual), max(worst.Orthogonality, e.Orthogonality)
-		worst.ColumnResidual = max(worst.ColumnResidual, e.ColumnResidual)
-		worst.ColumnOrthogonality = max(worst.ColumnOrthogonality, e.ColumnOrthogonality)
+		j.report.AddErrors(accuracy.Measure(matrix(m), r.N, r.Values[m*r.K:(m+1)*r.K], r.Vectors[m*r.N*r.K:(m+1)*r.N*r.K]))
 		bar.set(m+1, r.Count)
 	}
-	j.report.errors = worst
 }
 
 // save carries out --out.
 func (j *job[T]) save() error {
-	if j.out == "" {
+	if j.Out == "" {
 		return nil
 	}
-	format, _ := matfile.FormatOf(j.out)
+	format, _ := matfile.FormatOf(j.Out)
 	bar := startProgress(j.cmd, "writing")
-	err := atomicfile.Write(j.cmd.Context(), j.out, func(w io.Writer) error { return j.result.Write(w, format) })
+	err := atomicfile.Write(j.cmd.Context(), j.Out, func(w io.Writer) error { return j.result.Write(w, format) })
 	bar.finish()
-	if err == nil && !j.valuesOnly && (format == matfile.NPY || format == matfile.CSV) {
-		notify(j.cmd, "%s holds the eigenvectors, as columns; .npz and .mat hold the values too", j.out)
+	if err == nil && !j.ValuesOnly && (format == matfile.NPY || format == matfile.CSV) {
+		cli.Notify(j.cmd, "%s holds the eigenvectors, as columns; .npz and .mat hold the values too", j.Out)
 	}
 	return err
 }

@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/cueig/cueig/cgo/cueig"
+	"github.com/cueig/cueig/internal/cli"
 	"github.com/cueig/cueig/internal/workload"
 )
 
@@ -124,7 +125,7 @@ func TestWrongUsage(t *testing.T) {
 		"solve --max-size lots":           "16GiB",
 		"demo h2 --backend cpu --algorithm " + cueig.CuSOLVER.String(): "--help",
 	} {
-		t.Run(line, func(t *testing.T) { tool(t, "", strings.Fields(line)...).expectFailure(t, exitUsage, phrase) })
+		t.Run(line, func(t *testing.T) { tool(t, "", strings.Fields(line)...).expectFailure(t, cli.ExitUsage, phrase) })
 	}
 }
 

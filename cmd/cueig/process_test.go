@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/cueig/cueig/internal/cli"
 )
 
 // The built-in solver would need minutes for this matrix.
@@ -38,7 +40,7 @@ func TestALargeCPUJobSaysSoAndStopsAtCtrlC(t *testing.T) {
 	rest, _ := io.ReadAll(stderr)
 	_ = cmd.Wait() // its status is checked below
 	files, _ := os.ReadDir(dir)
-	if status := cmd.ProcessState.ExitCode(); status != exitInterrupted || string(rest) != "cueig: interrupted\n" || len(files) != 0 {
+	if status := cmd.ProcessState.ExitCode(); status != cli.ExitInterrupted || string(rest) != "cueig: interrupted\n" || len(files) != 0 {
 		t.Errorf("status %d, message %q, files %v", status, rest, files)
 	}
 }

@@ -3,13 +3,13 @@ package main
 import (
 	"context"
 	"io"
-	"os"
 	"sync/atomic"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
+
+	"github.com/cueig/cueig/internal/cli"
 )
 
 const (
@@ -25,17 +25,12 @@ type progress struct {
 	stopped chan struct{}
 }
 
-func isTerminal(stream any) bool {
-	file, ok := stream.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
-
 func startProgress(cmd *cobra.Command, step string) *progress {
 	ctx, stop := context.WithCancel(cmd.Context())
 	p := &progress{stop: stop, stopped: make(chan struct{})}
 	go func() {
 		defer close(p.stopped)
-		if isTerminal(cmd.ErrOrStderr()) {
+		if cli.IsTerminal(cmd.ErrOrStderr()) {
 			p.draw(ctx, cmd.ErrOrStderr(), step)
 		}
 	}()

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/cueig/cueig/internal/cli"
 )
 
 // A publicMatrix is a row of EXPECTED.tsv: another project's file, and what SciPy makes of it.
@@ -112,7 +114,7 @@ func TestPublicFiles(t *testing.T) {
 				expectValues(t, ask[[]float64](t, "", m.args(t)...).Values, 0)
 			default:
 				got := tool(t, "", m.args(t)...)
-				if got.expectFailure(t, exitFailure); !regexp.MustCompile(m.refusal()).MatchString(got.stderr) {
+				if got.expectFailure(t, cli.ExitFailure); !regexp.MustCompile(m.refusal()).MatchString(got.stderr) {
 					t.Errorf("want %s in %q", m.refusal(), got.stderr)
 				}
 			}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cueig/cueig/internal/cli"
 	"github.com/cueig/cueig/internal/matfile"
 )
 
@@ -60,27 +61,27 @@ func TestAStackIsSolvedAsABatch(t *testing.T) {
 		r := ask[[][]float64](t, stackOf(0, 1, 1, 0, 5, 2, 2, 5, 9, 0, 0, 8), "solve", "--check", "--lowest", "1", "--backend", backend)
 		r.expectChecked(t, backend)
 		expectValues(t, slices.Concat(r.Values...), 1e-13, -1, 3, 8)
-		tool(t, stackOf(0, 1, 1, 0, 5, 2, 3, 5), "solve", "--backend", backend).expectFailure(t, exitFailure, "member 1", "row 1, column 0")
+		tool(t, stackOf(0, 1, 1, 0, 5, 2, 3, 5), "solve", "--backend", backend).expectFailure(t, cli.ExitFailure, "member 1", "row 1, column 0")
 		if none := ask[[][]float64](t, stackOf(), "solve", "--backend", backend); none.Values == nil || len(none.Values) != 0 {
 			t.Errorf("an empty stack gave %v", none.Values)
 		}
 	})
-	tool(t, stackOf(0, 1, 1, 0), "solve", "--out", filepath.Join(t.TempDir(), "v.csv")).expectFailure(t, exitUsage, "--values-only")
+	tool(t, stackOf(0, 1, 1, 0), "solve", "--out", filepath.Join(t.TempDir(), "v.csv")).expectFailure(t, cli.ExitUsage, "--values-only")
 }
 
 func TestFlagsReachTheReaders(t *testing.T) {
 	expectValues(t, ask[[]float64](t, "2 [Z0]", "solve", "--qubits", "2").Values, 0, -2, -2, 2, 2)
 	expectValues(t, ask[[]float64](t, "1.500;0\n0;1", "solve", "--decimal", "comma").Values, 0, 1, 1500)
 	expectValues(t, ask[[]float64](t, "7,9\n1,0\n0,2", "solve", "--labels", "row", "--type", "complex64").Values, 0, 1, 2)
-	tool(t, "1 [Z9]", "solve", "--max-size", "1MiB").expectFailure(t, exitFailure, "8 MiB", "--max-size")
+	tool(t, "1 [Z9]", "solve", "--max-size", "1MiB").expectFailure(t, cli.ExitFailure, "8 MiB", "--max-size")
 }
 
 func TestAFailureLeavesTheOutputAlone(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "result.csv")
 	ask[[]float64](t, "4", "solve", "--values-only", "--out", out)
-	tool(t, "1,nan\nnan,1", "solve", "--out", out).expectFailure(t, exitFailure, "stdin", "row 1, column 0")
-	tool(t, "", "solve", out+".missing", "--out", out).expectFailure(t, exitFailure, "result.csv.missing")
-	tool(t, "4", "solve", "--out", filepath.Join(out+".missing", "x.npy")).expectFailure(t, exitFailure, "cannot write")
+	tool(t, "1,nan\nnan,1", "solve", "--out", out).expectFailure(t, cli.ExitFailure, "stdin", "row 1, column 0")
+	tool(t, "", "solve", out+".missing", "--out", out).expectFailure(t, cli.ExitFailure, "result.csv.missing")
+	tool(t, "4", "solve", "--out", filepath.Join(out+".missing", "x.npy")).expectFailure(t, cli.ExitFailure, "cannot write")
 	if text, err := os.ReadFile(out); string(text) != "4\n" {
 		t.Errorf("it holds %q (%v)", text, err)
 	}

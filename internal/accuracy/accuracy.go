@@ -56,6 +56,19 @@ func under(name string, value, limit float64) error {
 	return fmt.Errorf("the %s is %.3g, and should be under %g", name, value, limit)
 }
 
+// ValueTolerance returns the error that these limits allow in the lowest values of a matrix of order
+// n. It is relative to the largest of all, for which the 1-norm stands in where only some are known.
+func ValueTolerance[T Scalar](n int, values []float64, oneNorm func() float64) float64 {
+	norm, ulps, limits := max(-values[0], values[len(values)-1]), float64(ColumnLimit), scalar.LimitsOf[T]()
+	if len(values) < n {
+		norm = oneNorm()
+	}
+	if n > ColumnLimitOrder {
+		ulps = RatioLimit * float64(n)
+	}
+	return ulps * limits.ULP * max(norm, limits.SmallestNormal)
+}
+
 // Measure returns the errors of len(values) eigenpairs, all or some, of the n×n matrix a. The
 // matrices are column-major, and it panics unless len(a) is n² and len(vectors) is n len(values).
 // Both triangles of a are read, as (A + A')/2.

@@ -16,7 +16,7 @@ import (
 // Write has fill write a temporary file beside path, and then renames it. If anything fails, or ctx
 // is cancelled, the old file stays as it was. A link is followed, and permissions are kept.
 func Write(ctx context.Context, path string, fill func(io.Writer) error) error {
-	file, target, err := create(path)
+	file, target, err := Create(path)
 	if err != nil {
 		return err
 	}
@@ -42,14 +42,15 @@ func Write(ctx context.Context, path string, fill func(io.Writer) error) error {
 
 // Check reports whether Write could start, so that a long computation need not be made in vain.
 func Check(path string) error {
-	file, _, err := create(path)
+	file, _, err := Create(path)
 	if err != nil {
 		return err
 	}
 	return errors.Join(file.Close(), os.Remove(file.Name()))
 }
 
-func create(path string) (file *os.File, target string, err error) {
+// Create makes the temporary file, for a caller that fills it and renames it to target by itself.
+func Create(path string) (file *os.File, target string, err error) {
 	if target, err = filepath.EvalSymlinks(path); err != nil {
 		target = path
 	}

@@ -2,6 +2,7 @@ package matfile
 
 import (
 	"encoding/binary"
+	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -25,6 +26,14 @@ func (s storage) width() int {
 		width *= 2
 	}
 	return width
+}
+
+// name returns the Go type of an entry.
+func (s storage) name() string {
+	if s.complex {
+		return fmt.Sprint("complex", 8*s.width())
+	}
+	return fmt.Sprint("float", 8*s.width())
 }
 
 // An array is a slice of any storage, with two ways to fill it.

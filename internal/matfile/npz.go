@@ -59,7 +59,7 @@ func openMember(member *zip.File, use func(source, npyHeader) error) error {
 	}
 	defer func() { _ = r.Close() }()
 	s := newSource(r)
-	s.length = int64(min(member.UncompressedSize64, maxSize))
+	s.length = int64(min(member.UncompressedSize64, MaxSize))
 	h, err := readNPYHeader(s)
 	if err != nil {
 		return err

@@ -18,15 +18,15 @@ var operatorLine = regexp.MustCompile(`^[-+ ]*(([(.\d][^\[\]]*)?\[\s*([XYZ]\d+[\
 func isOperatorLine(line string) bool { return operatorLine.MatchString(line[:min(len(line), 200)]) }
 
 func readPauliSum(text *lines, options Options) (*Matrix, error) {
-	u, err := openPauliSum(text, options)
+	u, held, err := openPauliSum(text, options)
 	if err != nil {
 		return nil, err
 	}
 	m := &Matrix{N: u.N, Count: 1, Notes: u.Notes}
-	if err := options.Limit.admit(storage{complex: u.Complex}.width(), m.N, m.N); err != nil {
+	if err := options.Limit.admit(held.width(), m.N, m.N); err != nil {
 		return nil, fmt.Errorf("on %d qubits, %w", bits.TrailingZeros(uint(u.N)), err)
 	}
-	if u.Complex {
+	if held.complex {
 		m.Data = dense.Build[complex128](m.N, u.Columns)
 	} else {
 		m.Data = dense.Build[float64](m.N, u.Columns)
@@ -34,10 +34,10 @@ func readPauliSum(text *lines, options Options) (*Matrix, error) {
 	return m, nil
 }
 
-func openPauliSum(text *lines, options Options) (*Unread, error) {
+func openPauliSum(text *lines, options Options) (u *Unread, held storage, err error) {
 	sum, notes, err := parsePauliSum(text, options.Limit)
 	if err != nil {
-		return nil, err
+		return nil, held, err
 	}
 	qubits := options.Qubits
 	switch {
@@ -45,10 +45,11 @@ func openPauliSum(text *lines, options Options) (*Unread, error) {
 		qubits = sum.Qubits()
 		notes = append(notes, fmt.Sprintf("took %d qubits, with qubit 0 most significant; --qubits sets another count", qubits))
 	case qubits < sum.Qubits() || qubits > pauli.MaxQubits:
-		return nil, fmt.Errorf("--qubits must be from %d, for the qubits that the sum names, to %d", sum.Qubits(), pauli.MaxQubits)
+		return nil, held, fmt.Errorf("--qubits must be from %d, for the qubits that the sum names, to %d", sum.Qubits(), pauli.MaxQubits)
 	}
 	columns := func(j int, add func(int, complex128)) { sum.Column(qubits, j, add) }
-	return &Unread{N: 1 << qubits, Complex: !sum.Real(), Notes: notes, Columns: columns}, nil
+	held.complex = !sum.Real()
+	return &Unread{N: 1 << qubits, Scalar: held.name(), Notes: notes, Columns: columns}, held, nil
 }
 
 // parsePauliSum reads the terms, and gathers like ones. Lines of words before the first are a title.

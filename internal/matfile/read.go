@@ -73,10 +73,17 @@ func Read(r io.Reader, options Options) (*Matrix, error) {
 		options.Limit = DefaultLimit
 	}
 	m, err := read(newSource(r), options)
-	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
-		return nil, errors.New("the file is truncated: it ends in the middle of its data")
+	if err != nil {
+		return nil, explainEOF(err)
 	}
-	return m, err
+	return m, nil
+}
+
+func explainEOF(err error) error {
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		return errors.New("the file is truncated: it ends in the middle of its data")
+	}
+	return err
 }
 
 func read(s source, options Options) (*Matrix, error) {

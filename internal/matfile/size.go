@@ -15,8 +15,8 @@ type Size int64
 // DefaultLimit admits a complex128 matrix of order 16,384, or a float64 one of order 23,170.
 const DefaultLimit Size = 4 << 30
 
-// maxSize is more than any machine holds, and less than Go's allocator takes for a programming error.
-const maxSize = 1 << 44
+// MaxSize is more than any machine holds, and less than Go's allocator takes for a programming error.
+const MaxSize = 1 << 44
 
 var sizeUnits = []string{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"}
 
@@ -39,8 +39,8 @@ func (s *Size) Set(text string) error {
 		}
 	}
 	value, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-	if err != nil || !(value*scale >= 1 && value*scale <= maxSize) {
-		return fmt.Errorf("want a size such as 512MiB or 16GiB, up to %v", Size(maxSize))
+	if err != nil || !(value*scale >= 1 && value*scale <= MaxSize) {
+		return fmt.Errorf("want a size such as 512MiB or 16GiB, up to %v", Size(MaxSize))
 	}
 	*s = Size(value * scale)
 	return nil
@@ -49,20 +49,32 @@ func (s *Size) Set(text string) error {
 // Type names the value in a flag's help.
 func (*Size) Type() string { return "size" }
 
-// admit refuses an array of the shape whose elements, of width bytes each, would exceed the limit.
+// allow refuses an array of the shape whose elements, of width bytes each, would exceed the limit.
+func (s Size) allow(width int, shape ...int) error {
+	if bytes := bytesIn(width, shape); bytes > float64(s) {
+		return fmt.Errorf("an array of %s takes %s, over the limit of %v: raise it with --max-size",
+			formatShape(shape), formatBytes(bytes), s)
+	}
+	return nil
+}
+
+// admit also refuses one that would exceed the machine's memory.
 func (s Size) admit(width int, shape ...int) error {
+	if err := s.allow(width, shape...); err != nil {
+		return err
+	}
+	if err := hostmem.Admit(bytesIn(width, shape)); err != nil {
+		return fmt.Errorf("an array of %s: %w", formatShape(shape), err)
+	}
+	return nil
+}
+
+func bytesIn(width int, shape []int) float64 {
 	bytes := float64(width)
 	for _, length := range shape {
 		bytes *= float64(max(length, 1))
 	}
-	if bytes > float64(s) {
-		return fmt.Errorf("an array of %s takes %s, over the limit of %v: raise it with --max-size",
-			formatShape(shape), formatBytes(bytes), s)
-	}
-	if err := hostmem.Admit(bytes); err != nil {
-		return fmt.Errorf("an array of %s: %w", formatShape(shape), err)
-	}
-	return nil
+	return bytes
 }
 
 func formatShape(shape []int) string {

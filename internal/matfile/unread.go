@@ -2,10 +2,10 @@ package matfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 
 	"github.com/cueig/cueig/internal/dense"
@@ -14,45 +14,53 @@ import (
 // An Unread is a matrix of order N of which a process takes only the part that it needs.
 type Unread struct {
 	N        int
-	Complex  bool
-	Single   bool // the file holds at most single precision
-	RowMajor bool // so that Run gives the transpose
+	Scalar   string // the type in which Read would return it
+	RowMajor bool   // so that Entries gives the transpose
 	Notes    []string
 
-	// One of these is set: Columns for a formula, and for stored entries Run, which passes visit
-	// those in rows i to i+count-1 of column j, numbered from 0.
+	// One of these is set.
 	Columns dense.Columns
-	Run     func(i, j, count int, visit func(k int, v complex128)) error
+	Entries *Entries
 }
 
-// Open reads the header of a .npy file, or the terms of a Pauli sum. The file must stay open.
-func Open(file *os.File, qubits int) (*Unread, error) {
-	s, options := newSource(file), Options{Qubits: qubits, Limit: DefaultLimit}
-	if s.file == nil {
-		return nil, errors.New("it is not a regular file")
+// Open reads the header of a .npy file, or the terms of a Pauli sum, which gzip or bzip2 may have
+// compressed. A file must stay open. The limit applies to the whole matrix, though none holds it.
+func Open(r io.Reader, options Options) (*Unread, error) {
+	options.Limit = cmp.Or(options.Limit, DefaultLimit)
+	s, _, err := decompress(newSource(r))
+	if err != nil {
+		return nil, explainEOF(err)
 	}
+	open := openText
 	if bytes.HasPrefix(s.head(), []byte(npyMagic)) {
-		if err := options.onlyFor("a .npy file"); err != nil {
-			return nil, err
-		}
-		return openNPY(s)
+		open = openNPY
 	}
+	u, err := open(s, options)
+	return u, explainEOF(err)
+}
+
+func openText(s source, options Options) (*Unread, error) {
+	whole := options.Limit
+	options.Limit = min(whole, DefaultLimit) // every process holds all the terms
 	text := newLines(toUTF8(s), options.Limit)
 	if !slices.ContainsFunc(text.peek(), isOperatorLine) {
-		return nil, errors.New("only an uncompressed .npy file or Pauli sum can be read in parts")
+		return nil, cmp.Or(text.err, errors.New("only a .npy file or a Pauli sum can be read in parts"))
 	}
-	u, err := openPauliSum(text, options)
-	if text.err != nil {
-		return nil, text.err
+	if err := options.onlyFor("a Pauli sum", "--qubits"); err != nil {
+		return nil, err
 	}
-	return u, err
+	u, held, err := openPauliSum(text, options)
+	if err := cmp.Or(text.err, err); err != nil {
+		return nil, err
+	}
+	return u, whole.allow(held.width(), u.N, u.N)
 }
 
-func openNPY(s source) (*Unread, error) {
-	h, err := readNPYHeader(s)
-	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
-		return nil, errors.New("the file is truncated: it ends in its header")
+func openNPY(s source, options Options) (*Unread, error) {
+	if err := options.onlyFor("a .npy file"); err != nil {
+		return nil, err
 	}
+	h, err := readNPYHeader(s)
 	if err != nil {
 		return nil, err
 	}
@@ -63,19 +71,49 @@ func openNPY(s source) (*Unread, error) {
 	if len(h.shape) != 2 || !h.square() || h.shape[0] == 0 {
 		return nil, fmt.Errorf("want one square matrix with entries, not the shape %s", formatShape(h.shape))
 	}
-	n, width := int64(h.shape[0]), int64(e.width)
-	if want, have := float64(n)*float64(n)*float64(width), s.length-h.length; want != float64(have) {
-		return nil, fmt.Errorf("the file is truncated or too long: %s needs %.0f bytes, and it has %d", formatShape(h.shape), want, have)
+	if err := options.Limit.allow(e.storage().width(), h.shape...); err != nil {
+		return nil, err
 	}
-	return &Unread{
-		N: int(n), Complex: e.storage().complex, Single: e.storage().single, RowMajor: !h.fortran,
-		Run: func(i, j, count int, visit func(int, complex128)) error {
-			return e.each(io.NewSectionReader(s.file, h.length+(int64(j)*n+int64(i))*width, int64(count)*width), count, visit)
-		},
-	}, nil
+	n := h.shape[0]
+	entries := &Entries{source: s, element: e, n: n, start: h.length}
+	if want, have := entries.offset(0, n), s.length-h.length; s.file != nil && want != have {
+		return nil, fmt.Errorf("the file is truncated or too long: %s needs %d bytes, and it has %d", formatShape(h.shape), want, have)
+	}
+	return &Unread{N: n, Scalar: e.storage().name(), RowMajor: !h.fortran, Entries: entries}, nil
 }
 
-// VectorsHeader returns what precedes k columns of n entries, float64 or complex128, in a .npy file.
-func VectorsHeader(n, k int, isComplex bool) []byte {
-	return npyHeaderFor(storage{complex: isComplex}, "True", fmt.Sprintf("%d, %d", n, k))
+// Entries are those of a stored matrix, which must be visited in column-major order. A regular file
+// is read only where asked; a stream is read through.
+type Entries struct {
+	source  source
+	element element
+	n       int
+	start   int64 // of the first entry, in a file
+	passed  int64 // the bytes of entries that a stream has given
+}
+
+func (e *Entries) offset(i, j int) int64 { return int64((j*e.n + i) * e.element.width) }
+
+// Visit passes on the entries in rows i to i+count-1 of column j, numbered from 0.
+func (e *Entries) Visit(i, j, count int, visit func(k int, v complex128)) error {
+	from, to := e.offset(i, j), e.offset(i+count, j)
+	if e.source.file != nil {
+		return explainEOF(e.element.each(io.NewSectionReader(e.source.file, e.start+from, to-from), count, visit))
+	}
+	if _, err := e.source.Discard(int(from - e.passed)); err != nil {
+		return explainEOF(err)
+	}
+	e.passed = to
+	return explainEOF(e.element.each(e.source, count, visit))
+}
+
+// Finish reads a stream to its end, which must be the matrix's.
+func (e *Entries) Finish() error {
+	if e.source.file != nil {
+		return nil
+	}
+	if err := e.Visit(0, e.n, 0, nil); err != nil {
+		return err
+	}
+	return explainEOF(expectEnd(e.source, 0))
 }

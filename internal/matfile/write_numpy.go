@@ -43,11 +43,20 @@ func (p Eigenpairs[T]) writeValuesNPY(w io.Writer) error {
 	return writeAll(w, npyHeaderFor(storage{}, "False", shape), bytesOf(p.Values))
 }
 
+// VectorsHeader returns what precedes the vectors in a .npy file. They follow it column by column or,
+// in a stack, row by row of each member.
+func (p Eigenpairs[T]) VectorsHeader() []byte {
+	if p.Stack {
+		return npyHeaderFor(storageOf[T](), "False", fmt.Sprintf("%d, %d, %d", p.Count, p.N, p.K))
+	}
+	return npyHeaderFor(storageOf[T](), "True", fmt.Sprintf("%d, %d", p.N, p.K))
+}
+
 func (p Eigenpairs[T]) writeVectorsNPY(w io.Writer) error {
 	if !p.Stack {
-		return writeAll(w, npyHeaderFor(storageOf[T](), "True", fmt.Sprintf("%d, %d", p.N, p.K)), bytesOf(p.Vectors))
+		return writeAll(w, p.VectorsHeader(), bytesOf(p.Vectors))
 	}
-	err := writeAll(w, npyHeaderFor(storageOf[T](), "False", fmt.Sprintf("%d, %d, %d", p.Count, p.N, p.K)))
+	err := writeAll(w, p.VectorsHeader())
 	rows := make([]T, min(p.Count, 1)*p.N*p.K)
 	for m := 0; m < p.Count && err == nil; m++ {
 		dense.Transpose(rows, p.K, p.Vectors[m*len(rows):], p.N, p.N, p.K)

@@ -35,6 +35,14 @@ type Problem struct {
 	Facts func(s Solution) []Comparison
 }
 
+// Scalar names the type that holds the entries.
+func (p Problem) Scalar() string {
+	if p.Complex {
+		return "complex128"
+	}
+	return "float64"
+}
+
 // A Solution is a solver's answer to a Problem.
 type Solution struct {
 	Values    []float64                 // the lowest levels, or all

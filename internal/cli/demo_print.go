@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"bytes"
@@ -11,7 +11,7 @@ import (
 )
 
 // printComparison prints a demo: what was solved, the known answers beside ours, and the spectrum.
-func (r *report) printComparison(text *bytes.Buffer) {
+func (r *Report) printComparison(text *bytes.Buffer) {
 	title := r.title
 	if r.unit != "" {
 		title += " (" + r.unit + ")"
@@ -19,11 +19,11 @@ func (r *report) printComparison(text *bytes.Buffer) {
 	fmt.Fprintf(text, "%s\n%s\n\n", title, strings.Join(r.summary(), "\n"))
 
 	width, exact := 0, false
-	for _, c := range r.known {
+	for _, c := range r.Known {
 		width, exact = max(width, len(c.Name)), exact || c.Tolerance > 0
 	}
 	fmt.Fprintf(text, "%*s  %21s  %21s  %10s\n", width, "", "cueig", "known", "difference")
-	for _, c := range r.known {
+	for _, c := range r.Known {
 		remark := ""
 		if c.Wrong() {
 			remark = "  WRONG"
@@ -32,11 +32,11 @@ func (r *report) printComparison(text *bytes.Buffer) {
 		}
 		fmt.Fprintf(text, "%-*s  %21.15g  %21.15g  %10.1e%s\n", width, c.Name, c.Ours, c.Known, math.Abs(c.Ours-c.Known), remark)
 	}
-	if exact && r.verdict() == nil {
+	if exact && r.Verdict() == nil {
 		fmt.Fprintln(text, "\nThe result agrees with the known answer, to rounding.")
 	}
-	if enough := 256; !r.stack && len(r.values) >= enough {
-		printDensity(text, r.values)
+	if enough := 256; !r.Stack && len(r.Values) >= enough {
+		printDensity(text, r.Values)
 	}
 }
 

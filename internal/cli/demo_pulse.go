@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -14,16 +14,16 @@ import (
 // A rabiPulse is the Rabi model cut into equal slices, as a shaped pulse would be.
 type rabiPulse struct {
 	workload.Rabi
-	slices positive
+	slices Positive
 }
 
 // compare sets the pulse's propagator, and the slope of its flip probability, beside the closed forms.
-func (p *rabiPulse) compare(ctx context.Context, s *settings) ([]workload.Comparison, error) {
+func (p *rabiPulse) compare(ctx context.Context, s *Settings) ([]workload.Comparison, error) {
 	const bytesPerSlice = 2 * (8 + 16) // of coefficients and of their gradient
 	if err := hostmem.Admit(bytesPerSlice * float64(p.slices)); err != nil {
 		return nil, err
 	}
-	h, err := newHamiltonian[float64](s, 2, p.Operators())
+	h, err := NewHamiltonian[float64](s, 2, p.Operators())
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,113 @@
+//go:build cueig_mpi
+
+package main
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/cueig/cueig/internal/cli"
+)
+
+func TestBadInputGivesOneMessageAndNoFile(t *testing.T) {
+	const n = 70
+	with := func(v float64) []byte {
+		a := random[float64](n, 1)
+		a[40*n+50] = v // which only the last rank holds
+		return encode(a, n, true)
+	}
+	good, long := encode(random[float64](n, 1), n, false), encode(random[float64](400, 1), 400, false)
+	file := func(content []byte) string { return "solve " + writeFile(t, content) }
+	type refusal struct {
+		status int
+		line   string
+		stdin  []byte
+	}
+	cases := map[string]refusal{
+		"NaN in row 50, column 40":  {cli.ExitFailure, file(with(math.NaN())), nil},
+		"+Inf in row 50, column 40": {cli.ExitFailure, file(with(1e300)) + " --type float32", nil},
+		"not Hermitian":             {cli.ExitFailure, file(with(7)), nil},
+		"truncated or too long":     {cli.ExitFailure, file(good[:9000]), nil},
+		"ends in the middle":        {cli.ExitFailure, "solve", long[:len(long)-8]}, // in an entry of one rank
+		"more data follows":         {cli.ExitFailure, "solve", append(slices.Clone(long), 0)},
+		"only a .npy file":          {cli.ExitFailure, "solve", []byte("1 0\n0 1\n")},
+		"no such file":              {cli.ExitFailure, "solve " + t.TempDir() + "/absent.npy", nil},
+		"is a directory":            {cli.ExitFailure, "solve " + t.TempDir(), nil},
+		"needs more ranks":          {cli.ExitFailure, file([]byte("1 [X18]")), nil},
+		"raise it with --max-size":  {cli.ExitFailure, file(good) + " --max-size 30KiB", nil},
+		"--var does not apply":      {cli.ExitFailure, file(good) + " --var H", nil},
+		"cannot write":              {cli.ExitFailure, "demo ring --plot " + t.TempDir() + "/absent/p.svg", nil},
+		"more eigenvalues":          {cli.ExitUsage, "demo ring --lowest 9", nil},
+		"the matrix is complex":     {cli.ExitUsage, "demo ring --type float64", nil},
+		"in one process":            {cli.ExitUsage, "demo ring --algorithm lapack", nil},
+		"only to .npy":              {cli.ExitUsage, "demo ring --out " + t.TempDir() + "/v.npz", nil},
+	}
+	if !hasGPUKernels() {
+		cases["without NVIDIA GPU kernels"] = refusal{cli.ExitFailure, "demo ring --backend gpu", nil}
+	}
+	for want, c := range cases {
+		inParallel(t, want, func(t *testing.T) {
+			out, args := t.TempDir(), strings.Fields(c.line)
+			got := on(4).fed(c.stdin).run(slices.Insert(args, 1, "--out", out+"/v.npy", "--out-values", out+"/w.npy")...)
+			files := must(os.ReadDir(out))
+			if got.status != c.status || strings.Count(got.stderr, want) != 1 || got.stdout != "" || len(files) > 0 {
+				t.Errorf("want status %d, the message once and no output; got files %v and %+v", c.status, files, got)
+			}
+		})
+	}
+}
+
+func dieWhileWriting() {
+	for unfinished.Load() == nil {
+		time.Sleep(time.Millisecond)
+	}
+	time.Sleep(100 * time.Millisecond)
+	_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
+}
+
+// The sweep would take hours, and its file is unfinished from the first point on.
+func TestDeadRankLeavesTheOldFile(t *testing.T) {
+	for _, rank := range []string{"0", "1"} {
+		out := t.TempDir()
+		must(0, os.WriteFile(out+"/v.npy", []byte("old"), 0o666))
+		got := launch{ranks: 2, role: dying + rank}.run("demo", "ising", "--sweep", "1000000", "--out", out+"/v.npy", "--out-values", out+"/w.npy")
+		files := must(os.ReadDir(out))
+		if got.status == 0 || !strings.Contains(got.stderr, "rank "+rank) || len(files) != 1 || string(must(os.ReadFile(out+"/v.npy"))) != "old" {
+			t.Errorf("rank %s left %v: %+v", rank, files, got)
+		}
+	}
+}
+
+// probeWrongAnswers prints whether the probe accepts the pairs, and the values alone, of a diagonal
+// matrix: as they are, with a wrong value, and with a vector of the wrong length.
+func probeWrongAnswers() {
+	const n = 70
+	w := startWorld()
+	defer w.stop()
+	g := newGrid(w, n, true)
+	onesAnd := func(last float64) []float64 { return append(slices.Repeat([]float64{1}, n-1), last) }
+	diagonal := func(entries []float64) matrix[float64] {
+		a := newMatrix[float64](g)
+		a.build(func(j int, add func(int, complex128)) { add(j, complex(entries[j], 0)) })
+		return a
+	}
+	p := newProbe(diagonal(onesAnd(2)))
+	for _, last := range []struct{ value, length float64 }{{2, 1}, {2 + 1e-9, 1}, {2, 1 + 1e-9}} {
+		pairs, values := p.testPairs(onesAnd(last.value), diagonal(onesAnd(last.length))), p.testValues(onesAnd(last.value))
+		if w.rank == 0 {
+			fmt.Print(pairs == nil, values == nil, "; ")
+		}
+	}
+}
+
+func TestProbeRefusesWrongAnswers(t *testing.T) {
+	if got := (launch{ranks: 4, role: probing}).run(); got.status != 0 || got.stdout != "true true; false false; false true; " {
+		t.Errorf("%+v", got)
+	}
+}

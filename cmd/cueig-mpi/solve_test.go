@@ -1,0 +1,189 @@
+//go:build cueig_mpi
+
+package main
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"math"
+	"math/cmplx"
+	"os"
+	"slices"
+	"strconv"
+	"syscall"
+	"testing"
+
+	"github.com/cueig/cueig/internal/accuracy"
+	"github.com/cueig/cueig/internal/dense"
+	"github.com/cueig/cueig/internal/matfile"
+	"github.com/cueig/cueig/internal/scalar"
+	"github.com/cueig/cueig/internal/testmat"
+	"github.com/cueig/cueig/internal/workload"
+)
+
+func expectValues(t *testing.T, ours, tools []float64, tolerance float64) {
+	t.Helper()
+	if len(ours) != len(tools) {
+		t.Fatalf("there are %d values, and the tool has %d", len(ours), len(tools))
+	}
+	for j := range ours {
+		if !(math.Abs(ours[j]-tools[j]) <= tolerance) {
+			t.Fatalf("value %d is %v, and the tool's is %v", j, ours[j], tools[j])
+		}
+	}
+}
+
+// expectVectors needs levels that lie apart, so that the phase convention fixes each vector.
+func expectVectors[T scalar.Type](t *testing.T, ours, tools []T) {
+	t.Helper()
+	if len(ours) != len(tools) {
+		t.Fatalf("there are %d components, and the tool has %d", len(ours), len(tools))
+	}
+	tolerance := 3e4 * scalar.LimitsOf[T]().ULP
+	for i := range ours {
+		if !(cmplx.Abs(scalar.Widen(ours[i]-tools[i])) < tolerance) {
+			t.Fatalf("component %d is %v, and the tool's is %v", i, ours[i], tools[i])
+		}
+	}
+}
+
+// holdToContract solves the file, which defines a, and judges the output with the tool and accuracy.
+func holdToContract[T scalar.Type](t *testing.T, ranks int, file []byte, a []T, n, k int, flags ...string) (ours, tools []T) {
+	t.Helper()
+	out, toolOut := t.TempDir(), t.TempDir()+"/v.npy"
+	args := append([]string{"solve", writeFile(t, file), "--check", "--lowest", strconv.Itoa(k)}, flags...)
+	r := ask[[]float64](t, on(ranks), slices.Concat(args, []string{"--out", out + "/v.npy", "--out-values", out + "/w.npy"})...)
+	want := ask[[]float64](t, theTool, append(args, "--out", toolOut)...)
+
+	_, values := decode[float64](out + "/w.npy")
+	header, ours := decode[T](out + "/v.npy")
+	toolHeader, tools := decode[T](toolOut)
+	if files := must(os.ReadDir(out)); !slices.Equal(values, r.Values) || len(files) != 2 || header != toolHeader || r.Type != want.Type {
+		t.Fatalf("want two files, the printed values, and %s with the header %q; got %v, and %s with %q", want.Type, toolHeader, files, r.Type, header)
+	}
+	norm := max(-want.Values[0], want.Values[k-1], scalar.LimitsOf[T]().SmallestNormal)
+	expectValues(t, values, want.Values, accuracy.ColumnLimit*scalar.LimitsOf[T]().ULP*norm)
+
+	e := accuracy.Measure(a, n, values, ours)
+	if err := e.Check(n); err != nil {
+		t.Error(err)
+	}
+	near := func(x, y float64) bool { return x <= 2*y+2/float64(n) && y <= 2*x+2/float64(n) }
+	if !near(r.Residual, e.Residual) || !near(r.Orthogonality, e.Orthogonality) {
+		t.Errorf("--check gives %v and %v, want about %+v", r.Residual, r.Orthogonality, e)
+	}
+	return ours, tools
+}
+
+func matchTool[T scalar.Type](t *testing.T, ranks, n, k int, scale float64, rowMajor bool) {
+	inParallel(t, fmt.Sprintf("%T,ranks=%d,n=%d,k=%d,scale=%g", T(0), ranks, n, k, scale), func(t *testing.T) {
+		a := random[T](n, scale)
+		ours, tools := holdToContract(t, ranks, encode(a, n, rowMajor), a, n, k)
+		expectVectors(t, ours, tools)
+	})
+}
+
+func TestMatchesTool(t *testing.T) {
+	const n = 6*defaultBlock + 11
+	for _, ranks := range []int{1, 2, 4} {
+		matchTool[float64](t, ranks, n, n, 1, false)
+		matchTool[complex128](t, ranks, n, n, 1, true)
+		matchTool[float32](t, ranks, n, n, 1, true)
+		matchTool[complex64](t, ranks, n, n, 1, false)
+	}
+	matchTool[float64](t, 4, n, 3, 1, true) // two ranks have nothing to write
+	matchTool[complex128](t, 2, n, 70, 1, false)
+}
+
+// The ranks' parts straddle a multiple of the entries that they write at a time.
+func TestWritesInRounds(t *testing.T) {
+	const n = 740
+	a := random[float64](n, 1)
+	holdToContract(t, 2, encode(a, n, false), a, n, 720)
+}
+
+func TestAnyScale(t *testing.T) {
+	for _, scale := range []float64{1e-12, 1e-300, 1e300} {
+		matchTool[float64](t, 4, 101, 101, scale, false)
+	}
+	matchTool[float32](t, 4, 101, 101, 1e-30, false)
+	matchTool[complex64](t, 4, 101, 101, 1e37, false)
+}
+
+func TestSmallOrders(t *testing.T) {
+	for _, n := range []int{1, 2, 33, 65} {
+		matchTool[float64](t, 4, n, n, 1, false)
+		matchTool[complex128](t, 4, n, n, 1, false)
+	}
+}
+
+func solveHardMatrices[T float32 | float64](t *testing.T, tiny float64) {
+	const n = 301
+	cases := map[string][]T{
+		"blocks of ones": dense.Build[T](n, must(workload.Blocks{N: n, Count: 2}.Problem()).Columns),
+		"tiny couplings": random[T](n, tiny),
+	}
+	for i := range n {
+		cases["tiny couplings"][i*n+i] = T(i)
+	}
+	for _, kind := range testmat.Kinds {
+		cases[kind.Name] = testmat.Round[T](kind.Make(testmat.SpecOf[T](n, 1)))
+	}
+	for name, a := range cases {
+		inParallel(t, fmt.Sprintf("%T,%s", T(0), name), func(t *testing.T) { holdToContract(t, 2, encode(a, n, false), a, n, n) })
+	}
+}
+
+func TestHardMatrices(t *testing.T) {
+	solveHardMatrices[float64](t, 1e-160)
+	solveHardMatrices[float32](t, 1e-21)
+}
+
+func TestSolvesHermitianPart(t *testing.T) {
+	a := []float32{2, 1 + 0x1p-16, 1 - 0x1p-16, 2}
+	holdToContract(t, 2, encode(a, 2, true), []float32{2, 1, 1, 2}, 2, 2)
+}
+
+func TestTypeConverts(t *testing.T) {
+	const n = 70
+	a := random[float32](n, 1)
+	holdToContract(t, 4, encode(a, n, true), dense.Convert[complex128](a), n, n, "--type", "complex128")
+	holdToContract(t, 4, encode(dense.Convert[float64](a), n, true), a, n, n, "--type", "float32")
+}
+
+const pauliSum = "0.5 [X0 Y1] + 0.25 [Z0 Z5] + 1.5 [Y2 Y4] + 0.125 [X3]"
+
+func TestPauliSum(t *testing.T) {
+	m := must(matfile.Read(bytes.NewReader([]byte(pauliSum)), matfile.Options{Qubits: 7}))
+	holdToContract(t, 4, []byte(pauliSum), m.Data.([]complex128), m.N, m.N, "--qubits", "7")
+}
+
+func gzipped(content []byte) []byte {
+	var b bytes.Buffer
+	w := gzip.NewWriter(&b)
+	must(w.Write(content))
+	must(0, w.Close())
+	return b.Bytes()
+}
+
+func TestStreamsGiveTheFilesValues(t *testing.T) {
+	const n = 401 // which is relayed in three pieces
+	for name, content := range map[string][]byte{
+		"npy":   encode(random[complex128](n, 1), n, true),
+		"small": encode(random[float64](5, 1), 5, false), // three ranks only listen
+		"Pauli": []byte(pauliSum),
+	} {
+		inParallel(t, name, func(t *testing.T) {
+			want := ask[[]float64](t, on(4), "solve", writeFile(t, content), "--check").Values
+			expectValues(t, ask[[]float64](t, on(4).fed(content), "solve", "--check").Values, want, 0)
+			expectValues(t, ask[[]float64](t, on(4).fed(gzipped(content)), "solve", "-").Values, want, 0)
+			expectValues(t, ask[[]float64](t, on(4), "solve", writeFile(t, gzipped(content))).Values, want, 0)
+
+			pipe := t.TempDir() + "/pipe"
+			must(0, syscall.Mkfifo(pipe, 0o666))
+			go func() { _ = os.WriteFile(pipe, content, 0o666) }() // a failure shows in the values
+			expectValues(t, ask[[]float64](t, on(4), "solve", pipe).Values, want, 0)
+		})
+	}
+}
