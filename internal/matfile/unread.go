@@ -43,7 +43,10 @@ func openText(s source, options Options) (*Unread, error) {
 	whole := options.Limit
 	options.Limit = min(whole, DefaultLimit) // every process holds all the terms
 	text := newLines(toUTF8(s), options.Limit)
-	if !slices.ContainsFunc(text.peek(), isOperatorLine) {
+	switch head := text.peek(); {
+	case len(head) == 0:
+		return nil, cmp.Or(text.err, errors.New("the file is empty"))
+	case !slices.ContainsFunc(head, isOperatorLine):
 		return nil, cmp.Or(text.err, errors.New("only a .npy file or a Pauli sum can be read in parts"))
 	}
 	if err := options.onlyFor("a Pauli sum", "--qubits"); err != nil {
