@@ -27,7 +27,7 @@ static const int FIRST = 1;  // Fortran's first row or column
 
 // The matrices of a job have one order, so it has one grid.
 static cueig_layout layout;
-static MPI_Comm grid;
+static MPI_Comm grid, along[2];
 static struct {
   int kind, context, rows, columns, row_block, column_block, first_row, first_column, stride;
 } descriptor;
@@ -60,12 +60,20 @@ void cueig_mpi_form_grid(const cueig_layout *l) {
   layout = *l;
   MPI_Comm_split(MPI_COMM_WORLD, l->local_rows ? 0 : MPI_UNDEFINED, 0, &grid);
   if (grid == MPI_COMM_NULL) return;
+  MPI_Comm_split(grid, l->column, l->row, &along[0]);
+  MPI_Comm_split(grid, l->row, l->column, &along[1]);
   descriptor.context = Csys2blacs_handle(grid);
   Cblacs_gridinit(&descriptor.context, "Column", l->grid_rows, l->grid_columns);
   descriptor.kind = 1;  // dense
   descriptor.rows = descriptor.columns = l->n;
   descriptor.row_block = descriptor.column_block = l->block;
   descriptor.stride = l->local_rows;
+}
+
+void cueig_mpi_exchange(int axis, const void *send, const int *sent, const int *sent_offsets,
+                        void *receive, const int *received, const int *received_offsets) {
+  MPI_Alltoallv(send, sent, sent_offsets, MPI_BYTE, receive, received, received_offsets, MPI_BYTE,
+                along[axis]);
 }
 
 void cueig_mpi_adjoint(cueig_part a, cueig_part b) {
@@ -139,11 +147,11 @@ static int diagonalise(elpa_t elpa, cueig_part a, void *values, void *vectors) {
   return status;
 }
 
-// Returns a code that is not 0 if any rank's is not, so that none enters a call that others skip.
-static int any_failure(int code) {
-  int failure = code < 0 ? -code : code;
-  MPI_Allreduce(MPI_IN_PLACE, &failure, 1, MPI_INT, MPI_MAX, grid);
-  return failure;
+// Lets no rank enter a call that others skip.
+static bool all_succeeded(int status) {
+  int failed = status != ELPA_OK;
+  MPI_Allreduce(MPI_IN_PLACE, &failed, 1, MPI_INT, MPI_LOR, grid);
+  return !failed;
 }
 
 const char *cueig_mpi_solve(cueig_part a, int k, bool on_gpu, void *values, cueig_part vectors) {
@@ -153,67 +161,9 @@ const char *cueig_mpi_solve(cueig_part a, int k, bool on_gpu, void *values, cuei
   elpa_t elpa = elpa_allocate(&status);
   if (status == ELPA_OK) {
     status = configure(elpa, k, on_gpu);
-    if (!any_failure(status)) status = diagonalise(elpa, a, values, vectors.data);
+    if (all_succeeded(status)) status = diagonalise(elpa, a, values, vectors.data);
     elpa_deallocate(elpa, &ignored);
   }
   elpa_uninit(&ignored);
   return status == ELPA_OK ? NULL : elpa_strerr(status);
-}
-
-// Shows this rank only its own entries of the file.
-static int set_view(MPI_File file, int64_t offset, int k, bool by_rows, MPI_Datatype entry) {
-  const int sizes[] = {layout.n, k}, blocks[] = {layout.block, layout.block};
-  const int cyclic[] = {MPI_DISTRIBUTE_CYCLIC, MPI_DISTRIBUTE_CYCLIC};
-  const int shape[] = {layout.grid_rows, layout.grid_columns};
-  const int place = layout.row * layout.grid_columns + layout.column;  // MPI numbers along rows
-  const bool has_entries = layout.column * layout.block < k;           // a view cannot be empty
-  MPI_Datatype part;
-  MPI_Type_create_darray(shape[0] * shape[1], place, 2, sizes, cyclic, blocks, shape,
-                         by_rows ? MPI_ORDER_C : MPI_ORDER_FORTRAN, entry, &part);
-  MPI_Type_commit(&part);
-  const int code =
-      MPI_File_set_view(file, offset, entry, has_entries ? part : entry, "native", MPI_INFO_NULL);
-  MPI_Type_free(&part);
-  return code;
-}
-
-// Writes in rounds, which keeps counts and MPI's buffers small.
-static int write_entries(MPI_File file, const char *data, int64_t left, MPI_Datatype entry) {
-  enum { ROUND = 1 << 18 };
-  int64_t most = left;
-  MPI_Allreduce(MPI_IN_PLACE, &most, 1, MPI_INT64_T, MPI_MAX, grid);
-  int code = 0, width;
-  MPI_Type_size(entry, &width);
-  for (; most > 0 && !code; most -= ROUND) {
-    const int count = left < ROUND ? (int)left : ROUND;
-    int written = 0;
-    MPI_Status status;
-    code = MPI_File_write_all(file, data, count, entry, &status);
-    if (!code) MPI_Get_count(&status, entry, &written);
-    code = any_failure(!code && written != count ? MPI_ERR_IO : code);
-    data += (size_t)count * width;
-    left -= count;
-  }
-  return code ? code : MPI_File_sync(file);
-}
-
-const char *cueig_mpi_write(const char *path, int64_t offset, int k, bool by_rows, cueig_part a,
-                            int64_t count) {
-  if (grid == MPI_COMM_NULL) return NULL;
-  const MPI_Datatype by_type[2][2] = {{MPI_DOUBLE, MPI_C_DOUBLE_COMPLEX},
-                                      {MPI_FLOAT, MPI_C_FLOAT_COMPLEX}};
-  const MPI_Datatype entry = by_type[a.is_single][layout.is_complex];
-  MPI_File file;
-  int code = any_failure(MPI_File_open(grid, path, MPI_MODE_WRONLY, MPI_INFO_NULL, &file));
-  if (!code) {
-    code = any_failure(set_view(file, offset, k, by_rows, entry));
-    if (!code) code = write_entries(file, a.data, count, entry);
-    const int closed = MPI_File_close(&file);
-    if (!code) code = closed;
-  }
-  if (!code) return NULL;
-  static char message[MPI_MAX_ERROR_STRING];
-  int length;
-  MPI_Error_string(code, message, &length);
-  return message;
 }

@@ -4,7 +4,6 @@ package main
 
 // #cgo pkg-config: elpa
 // #cgo LDFLAGS: -ldl
-// #include <stdlib.h>
 // #include "cluster.h"
 import "C"
 
@@ -91,7 +90,7 @@ func (g *grid) form() {
 	C.cueig_mpi_form_grid(&C.cueig_layout{
 		n: C.int(g.n), block: C.int(g.block), is_complex: g.parts == 2,
 		grid_rows: C.int(g.shape[0]), grid_columns: C.int(g.shape[1]),
-		row: C.int(g.rank % g.shape[0]), column: C.int(g.rank / g.shape[0]),
+		row: C.int(g.place()[0]), column: C.int(g.place()[1]),
 		local_rows: C.int(len(g.rows)), local_columns: C.int(len(g.columns)),
 	})
 }
@@ -123,12 +122,18 @@ func (a matrix[R]) diagonalise(k int, onGPU, wantVectors bool, v matrix[R]) (val
 	return values, a.agree(err)
 }
 
-func (a matrix[R]) write(path string, offset int64, k int, byRows bool) (err error) {
-	name := C.CString(path)
-	defer C.free(unsafe.Pointer(name))
-	count := len(a.rows) * len(a.leading(k))
-	if failure := C.cueig_mpi_write(name, C.int64_t(offset), C.int(k), C.bool(byRows), a.toC(), C.int64_t(count)); failure != nil {
-		err = errors.New(C.GoString(failure))
+// exchange counts elements, where the C function counts bytes.
+func exchange[R float](axis int, send []R, sent []int, receive []R, received []int) {
+	ranges := func(counts []int) (bytes, offsets *C.int) {
+		lengths, starts := make([]C.int, len(counts)), make([]C.int, len(counts)+1)
+		for p, count := range counts {
+			lengths[p] = C.int(count * sizeOf[R]())
+			starts[p+1] = starts[p] + lengths[p]
+		}
+		return &lengths[0], &starts[0]
 	}
-	return a.agree(err)
+	sentBytes, sentOffsets := ranges(sent)
+	receivedBytes, receivedOffsets := ranges(received)
+	C.cueig_mpi_exchange(C.int(axis), unsafe.Pointer(unsafe.SliceData(send)), sentBytes, sentOffsets,
+		unsafe.Pointer(unsafe.SliceData(receive)), receivedBytes, receivedOffsets)
 }

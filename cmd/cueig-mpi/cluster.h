@@ -1,10 +1,9 @@
 // What cueig-mpi asks of MPI, ScaLAPACK and ELPA. Every rank makes each call, from its main thread.
-// A failure inside MPI ends the job, except in a file operation.
+// A failure inside MPI ends the job.
 #ifndef CUEIG_CLUSTER_H
 #define CUEIG_CLUSTER_H
 
 #include <stdbool.h>
-#include <stdint.h>
 
 // Matrices of order n, dealt out in squares of `block` over a grid of ranks that is numbered down
 // its columns.
@@ -30,6 +29,11 @@ void cueig_mpi_broadcast(void *data, int bytes, int root);
 // Forms the grid, which the calls below use. Ranks outside it return from those at once.
 void cueig_mpi_form_grid(const cueig_layout *layout);
 
+// MPI_Alltoallv of bytes, among the ranks of this column of the grid (axis 0) or of this row (1).
+// Only those need call it, and none outside the grid may.
+void cueig_mpi_exchange(int axis, const void *send, const int *sent, const int *sent_offsets,
+                        void *receive, const int *received, const int *received_offsets);
+
 // b = a', the conjugate transpose.
 void cueig_mpi_adjoint(cueig_part a, cueig_part b);
 
@@ -43,10 +47,5 @@ bool cueig_mpi_sees_gpu(void);
 // Finds n values in a's precision, of which the k lowest count, and their vectors unless those have
 // no data. It needs both triangles of a, and destroys them. Returns NULL, or what went wrong.
 const char *cueig_mpi_solve(cueig_part a, int k, bool on_gpu, void *values, cueig_part vectors);
-
-// Writes an n x k matrix into a file that exists, from `offset`. This rank has `count` of its
-// entries, which lie by rows or by columns as the file's do. Returns NULL, or what went wrong.
-const char *cueig_mpi_write(const char *path, int64_t offset, int k, bool by_rows, cueig_part a,
-                            int64_t count);
 
 #endif

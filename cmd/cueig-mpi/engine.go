@@ -39,6 +39,9 @@ func (e *engine) SolveFile(cmd *cobra.Command, s *cli.Settings, file cli.Input) 
 	if err := e.validate(s); err != nil {
 		return nil, err
 	}
+	if cmd.Flags().NArg() == 0 { // behind the launcher, a terminal looks like a pipe
+		cli.Notify(cmd, "no file is named, so the matrix is read from stdin")
+	}
 	stream, done, err := e.open(cmd, file)
 	if err != nil {
 		return nil, err
@@ -97,10 +100,26 @@ func (e *engine) validate(s *cli.Settings) error {
 	if _, err := matfile.FormatOf(e.outValues); err != nil {
 		return cli.Usagef("%w", err)
 	}
-	if filepath.Clean(s.Out) == filepath.Clean(e.outValues) {
-		return cli.Usagef("--out and --out-values name the same file")
+	return e.Once(func() error {
+		if s.Out != "" && resolved(s.Out) == resolved(e.outValues) {
+			return cli.Usagef("--out and --out-values name the same file")
+		}
+		return atomicfile.Check(e.outValues)
+	})
+}
+
+// resolved returns one spelling of a path, whose file need not exist.
+func resolved(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
 	}
-	return e.Once(func() error { return atomicfile.Check(e.outValues) })
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
+		return filepath.Join(folder, filepath.Base(path))
+	}
+	return path
 }
 
 func (e *engine) run(cmd *cobra.Command, s *cli.Settings, t task) (*cli.Report, error) {
@@ -116,7 +135,7 @@ func (e *engine) run(cmd *cobra.Command, s *cli.Settings, t task) (*cli.Report, 
 	if r.Backend, r.Reason, err = e.place(s.Backend); err != nil {
 		return nil, err
 	}
-	return r, jobs[name](cmd.Context(), e, s, t, r)
+	return r, jobs[name](cmd, e, s, t, r)
 }
 
 // place chooses between ELPA's CPU and GPU kernels, and says why.

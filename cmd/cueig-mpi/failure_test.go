@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"os"
@@ -24,6 +25,8 @@ func TestBadInputGivesOneMessageAndNoFile(t *testing.T) {
 	}
 	good, long := encode(random[float64](n, 1), n, false), encode(random[float64](400, 1), 400, false)
 	file := func(content []byte) string { return "solve " + writeFile(t, content) }
+	folder, link := t.TempDir(), t.TempDir()+"/link"
+	must(0, os.Symlink(folder, link))
 	type refusal struct {
 		status int
 		line   string
@@ -46,6 +49,8 @@ func TestBadInputGivesOneMessageAndNoFile(t *testing.T) {
 		"more eigenvalues":          {cli.ExitUsage, "demo ring --lowest 9", nil},
 		"the matrix is complex":     {cli.ExitUsage, "demo ring --type float64", nil},
 		"in one process":            {cli.ExitUsage, "demo ring --algorithm lapack", nil},
+		"the file is empty":         {cli.ExitFailure, "solve", nil},
+		"name the same file":        {cli.ExitUsage, "demo ring --out " + folder + "/v.npy --out-values " + link + "/v.npy", nil},
 		"only to .npy":              {cli.ExitUsage, "demo ring --out " + t.TempDir() + "/v.npz", nil},
 	}
 	if !hasGPUKernels() {
@@ -60,6 +65,27 @@ func TestBadInputGivesOneMessageAndNoFile(t *testing.T) {
 				t.Errorf("want status %d, the message once and no output; got files %v and %+v", c.status, files, got)
 			}
 		})
+	}
+}
+
+// runCramped sets the limit once MPI has made its own files.
+func runCramped() {
+	w := startWorld()
+	if w.rank == 3 {
+		must(0, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 19, Max: 1 << 19}))
+	}
+	status := cli.Run(context.Background(), newRootCommand(w))
+	w.stop()
+	os.Exit(status)
+}
+
+func TestOneRanksFailedWriteEndsTheJob(t *testing.T) {
+	for _, line := range []string{"demo ring --n 300", "demo ising --sweep 30 --lowest 100"} {
+		out := t.TempDir()
+		got := launch{ranks: 4, role: cramped}.run(append(strings.Fields(line), "--out", out+"/v.npy", "--out-values", out+"/w.npy")...)
+		if files := must(os.ReadDir(out)); got.status != cli.ExitFailure || strings.Count(got.stderr, "v.npy: file too large") != 1 || len(files) > 0 {
+			t.Errorf("%s left %v: %+v", line, files, got)
+		}
 	}
 }
 

@@ -36,7 +36,7 @@ func newGrid(w world, n int, isComplex bool) *grid {
 	}
 	g.shape = [2]int{min(g.shape[0], n/g.block), min(g.shape[1], n/g.block)}
 	if w.rank < g.shape[0]*g.shape[1] {
-		g.rows, g.columns = g.dealt(w.rank%g.shape[0], g.shape[0]), g.dealt(w.rank/g.shape[0], g.shape[1])
+		g.rows, g.columns = g.dealt(g.place()[0], g.shape[0], n), g.dealt(g.place()[1], g.shape[1], n)
 	}
 	g.form()
 	return g
@@ -51,10 +51,13 @@ func squarest(ranks int) [2]int {
 	return [2]int{rows, ranks / rows}
 }
 
-// dealt returns the indices that fall to one of several places.
-func (g *grid) dealt(place, places int) (indices []int) {
-	for start := place * g.block; start < g.n; start += places * g.block {
-		for i := start; i < min(start+g.block, g.n); i++ {
+// place returns this rank's row and column in the grid.
+func (g *grid) place() [2]int { return [2]int{g.rank % g.shape[0], g.rank / g.shape[0]} }
+
+// dealt returns the indices below end that fall to one of several places.
+func (g *grid) dealt(place, places, end int) (indices []int) {
+	for start := place * g.block; start < end; start += places * g.block {
+		for i := start; i < min(start+g.block, end); i++ {
 			indices = append(indices, i)
 		}
 	}

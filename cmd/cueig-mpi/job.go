@@ -3,13 +3,14 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"syscall"
 	"time"
+
+	"github.com/spf13/cobra"
 
 	"github.com/cueig/cueig/cgo/cueig"
 	"github.com/cueig/cueig/internal/accuracy"
@@ -19,7 +20,7 @@ import (
 	"github.com/cueig/cueig/internal/workload"
 )
 
-var jobs = map[string]func(context.Context, *engine, *cli.Settings, task, *cli.Report) error{
+var jobs = map[string]func(*cobra.Command, *engine, *cli.Settings, task, *cli.Report) error{
 	"float32": runJob[float32, float32], "complex64": runJob[complex64, float32],
 	"float64": runJob[float64, float64], "complex128": runJob[complex128, float64],
 }
@@ -34,7 +35,7 @@ type job[R float] struct {
 }
 
 // runJob solves in type T, whose parts are R. It writes no file if the report's verdict is bad.
-func runJob[T scalar.Type, R float](ctx context.Context, e *engine, s *cli.Settings, t task, r *cli.Report) error {
+func runJob[T scalar.Type, R float](cmd *cobra.Command, e *engine, s *cli.Settings, t task, r *cli.Report) error {
 	bytesPerPart := 2 * sizeOf[R]()
 	if s.Check {
 		bytesPerPart += checkerBytes[R]()
@@ -58,13 +59,12 @@ func runJob[T scalar.Type, R float](ctx context.Context, e *engine, s *cli.Setti
 			return err
 		}
 	}
-	if err := e.Once(func() error {
-		if r.Verdict() != nil {
-			return nil // the report says why
+	if e.agree(r.Verdict()) == nil {
+		if err := out.finish(cmd.Context()); err != nil {
+			return err
 		}
-		return out.finish(ctx)
-	}); err != nil {
-		return err
+	} else if s.Out != "" || e.outValues != "" {
+		cli.Notify(cmd, "the result is wrong, and so has not been saved")
 	}
 	r.Cluster = &cli.Cluster{Grid: g.shape, Block: g.block, TotalSeconds: time.Since(e.start).Seconds(), PeakBytes: int64(e.largest(peakMemory()))}
 	return nil

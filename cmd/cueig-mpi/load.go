@@ -117,26 +117,26 @@ func (a matrix[R]) symmetrise(adjoint matrix[R], largest float64, rowMajor bool)
 	return nil
 }
 
-// dither adds Hermitian noise, of norm about 2 ulp of A's at most, to a matrix as load leaves it.
-// Without it ELPA's vectors can be far from orthogonal, with a good status: for blocks of ones, say,
-// where what remains to be reduced can shrink at each step until its squares underflow. Noise on the
-// diagonal is large enough to survive rounding, and the rest is a floor under tiny entries.
+// dither adds Hermitian noise, of norm about 2 ulp of A's, to a matrix as load leaves it. Without it
+// ELPA's vectors can be far from orthogonal, with a good status: for a matrix of ones, say, where what
+// remains to be reduced can shrink at each step until its squares underflow. Each entry moves by an
+// ulp of its own, which parts equal rows, and by a floor that lies under tiny entries.
 func (a matrix[R]) dither(oneNorm float64) {
 	if oneNorm == 0 {
 		return
 	}
-	onDiagonal := ulpOf[R]()
-	offDiagonal := 0x1p-14 * onDiagonal // its norm stays under 0.1 ulp up to order 1,000,000
+	ulp := ulpOf[R]()
 	var stream rand.PCG
 	for c, j := range a.columns {
-		x := a.column(c).data
+		x := a.column(c)
 		for r, i := range a.rows {
 			stream.Seed(uint64(min(i, j)), uint64(max(i, j)))
-			noise, size := float64(int64(stream.Uint64()))*0x1p-63, offDiagonal // from -1 to 1
-			if i == j {
-				size = onDiagonal
+			bits := stream.Uint64()
+			own, floor := float64(int32(bits))*0x1p-31*ulp, float64(int32(bits>>32))*0x1p-31*ulp
+			if i != j {
+				floor *= 0x1p-14 // so that its norm stays under 0.1 ulp up to order 1,000,000
 			}
-			x[r*a.parts] += R(size * noise)
+			x.set(r, x.at(r)+(scalar.Scale(own, x.at(r))+complex(floor, 0)))
 		}
 	}
 }

@@ -34,6 +34,8 @@ const (
 	roleVariable = "CUEIG_MPI_TEST_ROLE"
 	healthy      = "healthy"
 	dying        = "dying"   // followed by a rank, which is killed once the file of vectors exists
+	cramped      = "cramped" // rank 3 can write only the start of a file
+	writing      = "writing" // runs writeLongColumns instead
 	probing      = "probing" // runs probeWrongAnswers instead
 )
 
@@ -43,6 +45,10 @@ func TestMain(m *testing.M) {
 	switch os.Getenv(roleVariable) {
 	case "":
 		runTests(m)
+	case writing:
+		writeLongColumns(os.Args[1])
+	case cramped:
+		runCramped()
 	case probing:
 		probeWrongAnswers()
 	case dying + os.Getenv("OMPI_COMM_WORLD_RANK"):

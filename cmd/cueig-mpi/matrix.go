@@ -83,6 +83,10 @@ func (a matrix[R]) columnNorms(k, localRows int) (sums, squares []float64) {
 	return sums, squares
 }
 
+func bytesOf[R float](x []R) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(&x[0])), len(x)*sizeOf[R]())
+}
+
 func partsOf(x []complex128) []float64 {
 	return unsafe.Slice((*float64)(unsafe.Pointer(&x[0])), 2*len(x))
 }

@@ -5,8 +5,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"os"
 	"sync/atomic"
@@ -19,6 +17,8 @@ import (
 // unfinished names the temporary file of vectors. Every rank knows it, so that it is removed
 // whichever of them dies.
 var unfinished atomic.Pointer[string]
+
+func noteUnfinished(name string) { unfinished.Store(&name) }
 
 func discardUnfinished() {
 	if name := unfinished.Load(); name != nil {
@@ -35,8 +35,9 @@ type output[R float] struct {
 	vectorsPath string // or empty
 	header      []byte
 
-	temporary, target string // of the vectors; rank 0 alone knows the target
-	length            int64  // that the temporary file should have
+	file   *os.File // the temporary one, once there are vectors
+	target string   // which it replaces, on rank 0
+	length int64    // that it has so far
 }
 
 func newOutput[R float](e *engine, s *cli.Settings, r *cli.Report, header []byte) *output[R] {
@@ -51,21 +52,32 @@ func newOutput[R float](e *engine, s *cli.Settings, r *cli.Report, header []byte
 
 // create waits for the first vectors, so that a job which is killed while it solves leaves nothing.
 func (o *output[R]) create() error {
-	err := o.Once(func() error {
-		file, target, err := atomicfile.Create(o.vectorsPath)
-		if err != nil {
+	var name string
+	err := o.Once(func() (err error) {
+		if o.file, o.target, err = atomicfile.Create(o.vectorsPath); err != nil {
 			return err
 		}
-		name := file.Name()
-		unfinished.Store(&name)
-		o.temporary, o.target = name, target
-		_, err = file.Write(o.header)
-		return errors.Join(err, file.Close())
+		name = o.file.Name()
+		noteUnfinished(name)
+		_, err = o.file.Write(o.header)
+		return o.describe(err)
 	})
-	name := o.textOf(0, o.temporary)
-	unfinished.Store(&name)
-	o.temporary, o.length = name, int64(len(o.header))
-	return err
+	if err != nil {
+		return err
+	}
+	if name = o.textOf(0, name); o.rank != 0 {
+		noteUnfinished(name)
+		o.file, err = os.OpenFile(name, os.O_WRONLY, 0)
+	}
+	o.length = int64(len(o.header))
+	return o.agree(o.describe(err))
+}
+
+func (o *output[R]) describe(err error) error {
+	if err == nil {
+		return nil
+	}
+	return atomicfile.Describe(o.vectorsPath, err)
 }
 
 // addVectors has all ranks write the next member's vectors.
@@ -73,41 +85,32 @@ func (o *output[R]) addVectors(v, scratch matrix[R]) error {
 	if o.vectorsPath == "" {
 		return nil
 	}
-	if o.temporary == "" {
+	if o.file == nil {
 		if err := o.create(); err != nil {
 			return err
 		}
 	}
-	k, byRows := o.report.K, o.report.Stack
-	if byRows {
-		v.transposeLocally(k, scratch)
-		v = scratch
-	}
-	if err := v.write(o.temporary, o.length, k, byRows); err != nil {
-		return fmt.Errorf("cannot write %s: %w", o.vectorsPath, err)
-	}
-	o.length += int64(v.n * k * v.parts * sizeOf[R]())
-	return nil
+	err := v.write(o.file, o.length, o.report.K, o.report.Stack, scratch)
+	o.length += int64(v.n * o.report.K * v.parts * sizeOf[R]())
+	return o.agree(o.describe(err))
 }
 
-// transposeLocally puts this rank's entries of the first k columns in b, row by row.
-func (a matrix[R]) transposeLocally(k int, b matrix[R]) {
-	columns, rows := a.leading(k), column[R]{b.data, a.parts == 2}
-	for c := range columns {
-		x := a.column(c)
-		for r := range a.rows {
-			rows.set(r*len(columns)+c, x.at(r))
-		}
-	}
-}
-
-// finish writes the values and puts the vectors in their place. Rank 0 alone calls it.
+// finish writes the values, and puts the vectors in their place.
 func (o *output[R]) finish(ctx context.Context) error {
-	if o.temporary != "" { // a collective write may hide another rank's failure
-		if info, err := os.Stat(o.temporary); err != nil || info.Size() != o.length {
-			return fmt.Errorf("cannot write %s: %w", o.vectorsPath, cmp.Or(err, io.ErrShortWrite))
+	if o.file != nil {
+		if err := o.agree(o.describe(cmp.Or(o.file.Sync(), o.file.Close()))); err != nil {
+			return err
 		}
 	}
+	return o.Once(func() error {
+		if err := o.writeValues(ctx); err != nil || o.file == nil {
+			return err
+		}
+		return o.describe(os.Rename(o.file.Name(), o.target))
+	})
+}
+
+func (o *output[R]) writeValues(ctx context.Context) error {
 	r := o.report
 	values := matfile.Eigenpairs[float64]{N: r.N, K: r.K, Count: r.Count, Stack: r.Stack, ValuesOnly: true, Values: r.Values}
 	for _, path := range o.valuesPaths {
@@ -119,8 +122,5 @@ func (o *output[R]) finish(ctx context.Context) error {
 			return err
 		}
 	}
-	if o.temporary == "" {
-		return nil
-	}
-	return os.Rename(o.temporary, o.target)
+	return nil
 }

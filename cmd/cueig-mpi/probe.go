@@ -17,11 +17,11 @@ import (
 )
 
 // A probe tests ELPA's answer in O(n²) time after the matrix is gone, since a good status does not
-// prove it right. Its limits are those that the limits on LAPACK's ratios imply.
+// prove it right.
 type probe[R float] struct {
 	x, ax                   []complex128 // a vector of random signs, and A times it
 	oneNorm, trace, squares float64      // the last is the sum of |a[i, j]|²
-	limit                   float64      // on an error, relative to oneNorm
+	limit                   float64      // on a relative error
 }
 
 func newProbe[R float](a matrix[R]) probe[R] {
@@ -37,7 +37,9 @@ func newProbe[R float](a matrix[R]) probe[R] {
 	}
 	a.sum(trace)
 	sums, squares := a.columnNorms(a.n, len(a.rows))
-	return probe[R]{x, a.times(x), slices.Max(sums), trace[0], floats.Sum(squares), accuracy.RatioLimit * float64(a.n) * ulpOf[R]()}
+	// That of LAPACK's ratios, but in single precision those would pass anything at a large order.
+	limit := min(accuracy.RatioLimit*float64(a.n)*ulpOf[R](), 0.01)
+	return probe[R]{x, a.times(x), slices.Max(sums), trace[0], floats.Sum(squares), limit}
 }
 
 const advice = "another number of ranks may avoid the fault"
@@ -55,10 +57,11 @@ func (p probe[R]) testPairs(values []float64, v matrix[R]) error {
 	return nil
 }
 
-// testValues requires all the values to give the traces of A and A². It finds only gross faults.
+// testValues requires all the values to give the traces of A and A², as they would for A + E with
+// |E| within the limit in the Frobenius norm. It finds only gross faults.
 func (p probe[R]) testValues(values []float64) error {
-	tolerance := float64(len(values)) * p.limit * p.oneNorm
-	if math.Abs(floats.Sum(values)-p.trace) <= tolerance && math.Abs(floats.Dot(values, values)-p.squares) <= 2*tolerance*p.oneNorm {
+	first, second := math.Abs(floats.Sum(values)-p.trace), math.Abs(floats.Dot(values, values)-p.squares)
+	if first <= p.limit*math.Sqrt(float64(len(values))*p.squares) && second <= 2*p.limit*p.squares {
 		return nil
 	}
 	return errors.New("ELPA's eigenvalues are wrong; " + advice)

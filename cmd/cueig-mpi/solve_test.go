@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"math"
 	"math/cmplx"
@@ -96,11 +97,40 @@ func TestMatchesTool(t *testing.T) {
 	matchTool[complex128](t, 2, n, 70, 1, false)
 }
 
-// The ranks' parts straddle a multiple of the entries that they write at a time.
-func TestWritesInRounds(t *testing.T) {
-	const n = 740
-	a := random[float64](n, 1)
-	holdToContract(t, 2, encode(a, n, false), a, n, 720)
+// At this order a rank writes less than a block of columns at a time, and the last round is short.
+func TestWritesLongColumns(t *testing.T) {
+	got := launch{ranks: 4, role: writing}.run(t.TempDir() + "/v")
+	if got.status != 0 || got.stdout != "right right " {
+		t.Errorf("%+v", got)
+	}
+}
+
+// writeLongColumns writes numbered entries by columns and by rows, and prints whether each file is right.
+func writeLongColumns(path string) {
+	const n, k = writeEntries/defaultBlock + 45, 117
+	w := startWorld()
+	defer w.stop()
+	g := newGrid(w, n, false)
+	for _, byRows := range []bool{false, true} {
+		a := newMatrix[float32](g)
+		for c, j := range g.leading(k) {
+			for r, i := range g.rows {
+				a.column(c).data[r] = float32(map[bool]int{false: j*n + i, true: i*k + j}[byRows])
+			}
+		}
+		file := must(os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666))
+		must(0, w.agree(errors.Join(a.write(file, 0, k, byRows, newMatrix[float32](g)), file.Close())))
+		must(0, w.Once(func() error {
+			want := make([]float32, n*k)
+			for i := range want {
+				want[i] = float32(i)
+			}
+			if bytes.Equal(must(os.ReadFile(path)), bytesOf(want)) {
+				fmt.Print("right ")
+			}
+			return os.Remove(path)
+		}))
+	}
 }
 
 func TestAnyScale(t *testing.T) {
@@ -131,13 +161,33 @@ func solveHardMatrices[T float32 | float64](t *testing.T, tiny float64) {
 		cases[kind.Name] = testmat.Round[T](kind.Make(testmat.SpecOf[T](n, 1)))
 	}
 	for name, a := range cases {
-		inParallel(t, fmt.Sprintf("%T,%s", T(0), name), func(t *testing.T) { holdToContract(t, 2, encode(a, n, false), a, n, n) })
+		inParallel(t, fmt.Sprintf("%T,%s", T(0), name), func(t *testing.T) {
+			holdToContract(t, 2, encode(a, n, false), a, n, n)
+			args := []string{"solve", writeFile(t, encode(a, n, false)), "--values-only"}
+			want := ask[[]float64](t, theTool, args...).Values
+			expectValues(t, ask[[]float64](t, on(1), args...).Values, want, accuracy.ValueTolerance[T](n, want, nil))
+		})
 	}
 }
 
 func TestHardMatrices(t *testing.T) {
 	solveHardMatrices[float64](t, 1e-160)
 	solveHardMatrices[float32](t, 1e-21)
+}
+
+// With equal rows left equal, ELPA's vectors are far from orthogonal in each of these.
+func TestMatrixOfOnes(t *testing.T) {
+	for _, c := range []struct {
+		ranks     int
+		n, scalar string
+	}{{1, "100", "float64"}, {2, "512", "float64"}, {4, "900", "float64"}, {1, "300", "float32"}, {4, "900", "float32"}} {
+		inParallel(t, fmt.Sprint(c), func(t *testing.T) {
+			r := ask[[]float64](t, on(c.ranks), "demo", "blocks", "--blocks", "1", "--n", c.n, "--type", c.scalar, "--check")
+			if !(r.Residual < accuracy.RatioLimit && r.Orthogonality < accuracy.RatioLimit) {
+				t.Errorf("the ratios are %v and %v", r.Residual, r.Orthogonality)
+			}
+		})
+	}
 }
 
 func TestSolvesHermitianPart(t *testing.T) {

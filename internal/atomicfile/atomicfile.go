@@ -34,7 +34,7 @@ func Write(ctx context.Context, path string, fill func(io.Writer) error) error {
 		func() error { return os.Rename(file.Name(), target) },
 	} {
 		if err := step(); err != nil {
-			return describe(path, err)
+			return Describe(path, err)
 		}
 	}
 	return nil
@@ -56,11 +56,11 @@ func Create(path string) (file *os.File, target string, err error) {
 	}
 	old, statErr := os.Stat(target)
 	if statErr == nil && !old.Mode().IsRegular() {
-		return nil, "", describe(path, errors.New("it is not a regular file"))
+		return nil, "", Describe(path, errors.New("it is not a regular file"))
 	}
 	name := filepath.Join(filepath.Dir(target), ".cueig-"+rand.Text()[:10])
 	if file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
-		return nil, "", describe(path, err)
+		return nil, "", Describe(path, err)
 	}
 	if statErr == nil {
 		_ = file.Chmod(old.Mode().Perm()) // some file systems have no permissions
@@ -68,8 +68,8 @@ func Create(path string) (file *os.File, target string, err error) {
 	return file, target, nil
 }
 
-// describe names the user's file rather than the temporary one.
-func describe(path string, err error) error {
+// Describe names the user's file rather than the temporary one.
+func Describe(path string, err error) error {
 	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
 		err = pathErr.Err
 	}

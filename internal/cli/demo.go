@@ -73,21 +73,22 @@ func runDemo(cmd *cobra.Command, e Engine, s *Settings, m model) error {
 	if err != nil {
 		return err
 	}
+	var ofPulse []workload.Comparison
+	if pulse, ok := m.(*rabiPulse); ok {
+		err := e.Once(func() (err error) {
+			ofPulse, err = pulse.compare(cmd.Context(), s)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
 	r, err := e.SolveProblem(cmd, s, p)
 	if err != nil {
 		return err
 	}
-	r.unit = p.Unit
-	return e.Once(func() error {
-		if pulse, ok := m.(*rabiPulse); ok {
-			comparisons, err := pulse.compare(cmd.Context(), s)
-			if err != nil {
-				return err
-			}
-			r.Known = append(r.Known, comparisons...)
-		}
-		return r.deliver(cmd, s, r.printComparison)
-	})
+	r.unit, r.Known = p.Unit, append(r.Known, ofPulse...)
+	return e.Once(func() error { return r.deliver(cmd, s, r.printComparison) })
 }
 
 func prepareDemo(cmd *cobra.Command, e Engine, s *Settings, m model) (workload.Problem, error) {

@@ -51,11 +51,14 @@ func (*Size) Type() string { return "size" }
 
 // allow refuses an array of the shape whose elements, of width bytes each, would exceed the limit.
 func (s Size) allow(width int, shape ...int) error {
-	if bytes := bytesIn(width, shape); bytes > float64(s) {
-		return fmt.Errorf("an array of %s takes %s, over the limit of %v: raise it with --max-size",
-			formatShape(shape), formatBytes(bytes), s)
+	bytes, advice := bytesIn(width, shape), ""
+	if bytes <= float64(s) {
+		return nil
 	}
-	return nil
+	if s < MaxSize {
+		advice = ": raise it with --max-size"
+	}
+	return fmt.Errorf("an array of %s takes %s, over the limit of %v%s", formatShape(shape), formatBytes(bytes), s, advice)
 }
 
 // admit also refuses one that would exceed the machine's memory.

@@ -47,7 +47,7 @@ func openText(s source, options Options) (*Unread, error) {
 	case len(head) == 0:
 		return nil, cmp.Or(text.err, errors.New("the file is empty"))
 	case !slices.ContainsFunc(head, isOperatorLine):
-		return nil, cmp.Or(text.err, errors.New("only a .npy file or a Pauli sum can be read in parts"))
+		return nil, cmp.Or(text.err, errors.New("only a .npy file or a Pauli sum can be shared among ranks: save the matrix with numpy.save"))
 	}
 	if err := options.onlyFor("a Pauli sum", "--qubits"); err != nil {
 		return nil, err
