@@ -6,6 +6,9 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/cmplxs"
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/cueig/cueig/internal/accuracy"
 	"github.com/cueig/cueig/internal/scalar"
 )
@@ -48,10 +51,12 @@ func (ch *checker[R]) measure(values []float64, vectors matrix[R]) accuracy.Erro
 	largest := func(sums, squares []float64) (one, two float64) {
 		return slices.Max(sums), math.Sqrt(slices.Max(squares))
 	}
-	norm1, norm2 := largest(a.columnNorms(a.n, len(a.rows)))
-	norm2 = max(norm2, -values[0], values[k-1]) // each is a lower bound of |A|₂
+	sums, squares := a.columnNorms(a.n, len(a.rows))
+	norm1, norm2 := slices.Max(sums), max(-values[0], values[k-1])
 	if norm1 == 0 {
 		norm1, norm2 = 1, 1
+	} else if k < a.n { // the lowest values may all be tiny
+		norm2 = max(norm2, norm2Bound(a, floats.MaxIdx(squares)))
 	}
 
 	multiply('N', a.n, k, a, v, p) // AV - VW
@@ -76,4 +81,17 @@ func (ch *checker[R]) measure(values []float64, vectors matrix[R]) accuracy.Erro
 		Residual: residual1 / (norm1 * n * ulp), ColumnResidual: residual2 / (norm2 * ulp),
 		Orthogonality: loss1 / (n * ulp), ColumnOrthogonality: loss2 / ulp,
 	}
+}
+
+// norm2Bound bounds |A|₂ from below, by a few steps of the power method from the longest column.
+func norm2Bound(a matrix[float64], longest int) (norm float64) {
+	const steps = 4
+	x := make([]complex128, a.n)
+	x[longest] = 1
+	for range steps {
+		x = a.adjointTimes(a.n, x)
+		norm = cmplxs.Norm(x, 2)
+		cmplxs.ScaleReal(1/norm, x)
+	}
+	return norm
 }

@@ -190,6 +190,18 @@ func TestMatrixOfOnes(t *testing.T) {
 	}
 }
 
+// The error of a level is relative to the largest, which is not among those that are asked for.
+func TestCheckOfLowestKnowsTheNorm(t *testing.T) {
+	const n = 532
+	a := dense.Build[float64](n, func(j int, add func(int, complex128)) {
+		for i := range n {
+			add(i, complex(float64(1-2*((i+j)%2)), 0))
+		}
+	})
+	r := ask[[]float64](t, on(3), "solve", writeFile(t, encode(a, n, false)), "--check", "--lowest", "50")
+	expectValues(t, r.Values, make([]float64, 50), accuracy.ColumnLimit*ulpOf[float64]()*n)
+}
+
 func TestSolvesHermitianPart(t *testing.T) {
 	a := []float32{2, 1 + 0x1p-16, 1 - 0x1p-16, 2}
 	holdToContract(t, 2, encode(a, 2, true), []float32{2, 1, 1, 2}, 2, 2)
