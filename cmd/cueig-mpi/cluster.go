@@ -108,8 +108,9 @@ func multiply(op byte, rows, columns int, a, b, c matrix[float64]) {
 func hasGPUKernels() bool { return bool(C.cueig_mpi_has_gpu_kernels()) }
 func seesGPU() bool       { return bool(C.cueig_mpi_sees_gpu()) }
 
-// diagonalise gives all ranks n values, and puts k vectors in v if they are wanted.
+// diagonalise gives all ranks n values, and puts at least k vectors in v if they are wanted.
 func (a matrix[R]) diagonalise(k int, onGPU, wantVectors bool, v matrix[R]) (values []float64, err error) {
+	k = max(k, a.block*a.shape[1]) // ELPA's GPU code divides by zero in a rank that gets no vector
 	if !wantVectors {
 		k, v.data = a.n, nil
 	}
