@@ -1,6 +1,7 @@
 package matfile
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -53,7 +54,9 @@ func expectPartsMatchWhole(t *testing.T, file string) (accepted bool) {
 			t.Fatalf("Open accepts what Read refuses: %v", err)
 		}
 		whole := entries(&Matrix{RowMajor: true, Data: m.Data}) // as stored
-		same := func(x, y complex128) bool { return x == y || x != x && y != y }
+		same := func(x, y complex128) bool { // NaN too
+			return cmp.Compare(real(x), real(y)) == 0 && cmp.Compare(imag(x), imag(y)) == 0
+		}
 		if u.RowMajor != m.RowMajor || "[]"+u.Scalar != fmt.Sprintf("%T", m.Data) || !slices.EqualFunc(stored, whole, same) {
 			t.Fatalf("the parts are %+v and %v, and the whole is %+v", u, stored, m)
 		}
