@@ -54,7 +54,7 @@ func expectPartsMatchWhole(t *testing.T, file string) (accepted bool) {
 			t.Fatalf("Open accepts what Read refuses: %v", err)
 		}
 		whole := entries(&Matrix{RowMajor: true, Data: m.Data}) // as stored
-		same := func(x, y complex128) bool { // NaN too
+		same := func(x, y complex128) bool {                    // NaN too
 			return cmp.Compare(real(x), real(y)) == 0 && cmp.Compare(imag(x), imag(y)) == 0
 		}
 		if u.RowMajor != m.RowMajor || "[]"+u.Scalar != fmt.Sprintf("%T", m.Data) || !slices.EqualFunc(stored, whole, same) {
