@@ -69,7 +69,8 @@ func denseAtEveryEdge[T cueig.Scalar](t *testing.T, r *route) {
 	}
 }
 
-func TestSTCollection(t *testing.T) {
+func readSTCollection(t *testing.T) []testmat.Specimen {
+	t.Helper()
 	skipIfShort(t)
 	dir := os.Getenv("CUEIG_TEST_DATA")
 	if dir == "" {
@@ -80,6 +81,11 @@ func TestSTCollection(t *testing.T) {
 	if len(specimens) == 0 {
 		t.Fatalf("%s/stcollection holds no matrix", dir)
 	}
+	return specimens
+}
+
+func TestSTCollection(t *testing.T) {
+	specimens := readSTCollection(t)
 	onRoutes(t, allRoutes, func(t *testing.T, r *route) {
 		for i, s := range specimens {
 			t.Run(s.Name, func(t *testing.T) {

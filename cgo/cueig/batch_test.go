@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"math"
 	"math/cmplx"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -197,13 +195,7 @@ func rankOneBatch[T cueig.Scalar](t *testing.T, r *route) {
 // These are the matrices on which tridiagonal solvers have failed, so they try the limit on the
 // fused kernels' iteration.
 func TestBatchOfSTCollection(t *testing.T) {
-	skipIfShort(t)
-	dir := os.Getenv("CUEIG_TEST_DATA")
-	if dir == "" {
-		t.Skip("CUEIG_TEST_DATA is not set")
-	}
-	specimens, err := testmat.ReadSTCollection(filepath.Join(dir, "stcollection"))
-	must(t, err)
+	specimens := readSTCollection(t)
 	onRoutes(t, []*route{fused}, func(t *testing.T, r *route) {
 		for _, s := range specimens {
 			if m := s.Matrix(); m.N <= 128 {

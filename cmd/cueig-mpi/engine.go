@@ -36,9 +36,6 @@ type task struct {
 }
 
 func (e *engine) SolveFile(cmd *cobra.Command, s *cli.Settings, file cli.Input) (*cli.Report, error) {
-	if err := e.validate(s); err != nil {
-		return nil, err
-	}
 	if cmd.Flags().NArg() == 0 { // behind the launcher, a terminal looks like a pipe
 		cli.Notify(cmd, "no file is named, so the matrix is read from stdin")
 	}
@@ -59,9 +56,6 @@ func (e *engine) SolveFile(cmd *cobra.Command, s *cli.Settings, file cli.Input) 
 }
 
 func (e *engine) SolveProblem(cmd *cobra.Command, s *cli.Settings, p workload.Problem) (*cli.Report, error) {
-	if err := e.validate(s); err != nil {
-		return nil, err
-	}
 	return e.run(cmd, s, task{
 		title: p.Title, scalar: p.Scalar(), n: p.N, count: 1,
 		source:  func(int) *matfile.Unread { return &matfile.Unread{Columns: p.Columns} },
@@ -71,9 +65,6 @@ func (e *engine) SolveProblem(cmd *cobra.Command, s *cli.Settings, p workload.Pr
 
 // SolveSweep solves one point after another, each on all the ranks.
 func (e *engine) SolveSweep(cmd *cobra.Command, s *cli.Settings, sweep cli.Sweep) (*cli.Report, error) {
-	if err := e.validate(s); err != nil {
-		return nil, err
-	}
 	return e.run(cmd, s, task{
 		title: sweep.Title, scalar: sweep.Scalar, n: sweep.N, count: sweep.Count, stack: true,
 		source: func(m int) *matfile.Unread { return &matfile.Unread{Columns: sweep.Member(m).Columns} },
@@ -86,8 +77,7 @@ func (e *engine) SolveSweep(cmd *cobra.Command, s *cli.Settings, sweep cli.Sweep
 	})
 }
 
-// validate adds this program's conditions to the tool's.
-func (e *engine) validate(s *cli.Settings) error {
+func (e *engine) Validate(s *cli.Settings) error {
 	if method := s.Method(); method != cueig.Auto && method != cueig.TwoStage {
 		return cli.Usagef("--algorithm %s needs the whole matrix in one process: use cueig", method)
 	}

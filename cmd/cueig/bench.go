@@ -9,6 +9,7 @@ import (
 	"github.com/cueig/cueig/cgo/cueig"
 	"github.com/cueig/cueig/internal/bench"
 	"github.com/cueig/cueig/internal/cli"
+	"github.com/cueig/cueig/internal/scalar"
 )
 
 const benchHelp = `Time cueig and bare cuSOLVER (syevd, or syevdx with --lowest) on the same matrix, and check both.
@@ -63,7 +64,7 @@ func newBenchCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return b.run(cmd) },
 	}
 	shared := cmd.PersistentFlags()
-	shared.StringSliceVar(&b.types, "type", []string{"float64"}, fmt.Sprint("`TYPES` of the elements, from ", bench.Types))
+	shared.StringSliceVar(&b.types, "type", []string{"float64"}, fmt.Sprint("`TYPES` of the elements, from ", scalar.Names))
 	shared.Var(&b.runs, "runs", "time exactly `N` runs")
 	shared.BoolVar(&b.json, "json", false, "print each row as a JSON object on a line of its own")
 
@@ -89,8 +90,8 @@ func (f *benchFlags) validate() error {
 		return cli.Usagef("--type is empty")
 	}
 	for _, name := range f.types {
-		if !slices.Contains(bench.Types, name) {
-			return cli.Usagef("--type %q is none of %v", name, bench.Types)
+		if !slices.Contains(scalar.Names, name) {
+			return cli.Usagef("--type %q is none of %v", name, scalar.Names)
 		}
 	}
 	return nil
@@ -141,14 +142,14 @@ func benchMethods(names []string, host bool) (methods []cueig.Algorithm, err err
 		return nil, cli.Usagef("--algorithm is empty")
 	}
 	for _, name := range names {
-		i := slices.IndexFunc(cli.Algorithms, func(a cueig.Algorithm) bool { return a.String() == name })
-		if i < 0 {
+		method, known := cli.AlgorithmNamed(name)
+		if !known {
 			return nil, cli.Usagef("--algorithm %q is none of %v", name, cli.Algorithms)
 		}
-		if onCPU := cli.Algorithms[i] == cueig.Builtin || cli.Algorithms[i] == cueig.LAPACK; onCPU && !host {
+		if onCPU := method == cueig.Builtin || method == cueig.LAPACK; onCPU && !host {
 			return nil, cli.Usagef("--algorithm %s runs on the CPU, and so needs --host", name)
 		}
-		methods = append(methods, cli.Algorithms[i])
+		methods = append(methods, method)
 	}
 	return methods, nil
 }

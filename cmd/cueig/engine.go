@@ -12,6 +12,7 @@ import (
 // library is the engine that calls cueig, in this process.
 type library struct{}
 
+func (library) Validate(*cli.Settings) error { return nil }
 func (library) Once(step func() error) error { return step() }
 
 // A precision is the engine's generic code, for a scalar type that is known only at run time.

@@ -35,6 +35,14 @@ type Errors struct {
 	ColumnResidual, ColumnOrthogonality float64
 }
 
+// Max returns the worse of e and other in each measure.
+func (e Errors) Max(other Errors) Errors {
+	return Errors{
+		max(e.Residual, other.Residual), max(e.Orthogonality, other.Orthogonality),
+		max(e.ColumnResidual, other.ColumnResidual), max(e.ColumnOrthogonality, other.ColumnOrthogonality),
+	}
+}
+
 // Check returns an error that names each limit broken by e, for a matrix of order n. NaN breaks
 // every limit.
 func (e Errors) Check(n int) error {

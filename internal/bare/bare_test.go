@@ -6,32 +6,21 @@ import (
 	"fmt"
 	"math"
 	"math/cmplx"
-	"os"
 	"slices"
 	"testing"
 
 	"github.com/cueig/cueig/cgo/cueig"
 	"github.com/cueig/cueig/internal/accuracy"
 	"github.com/cueig/cueig/internal/bare"
+	"github.com/cueig/cueig/internal/gputest"
 	"github.com/cueig/cueig/internal/scalar"
 	"github.com/cueig/cueig/internal/testmat"
 )
 
-func needGPU(t *testing.T) {
-	t.Helper()
-	_, err := bare.Card()
-	if errors.Is(err, cueig.ErrNoGPU) && os.Getenv("CUEIG_REQUIRE_GPU") != "1" {
-		t.Skip(err)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func twice(seconds []float64) bool { return len(seconds) < 2 }
 
 func TestEigen(t *testing.T) {
-	needGPU(t)
+	gputest.Need(t)
 	for _, job := range []bare.Job{{}, {ValuesOnly: true}, {Lowest: 5}, {Lowest: 5, ValuesOnly: true}} {
 		t.Run(fmt.Sprintf("%+v", job), func(t *testing.T) {
 			testEigen[float32](t, job)
@@ -70,7 +59,7 @@ func testEigen[T cueig.Scalar](t *testing.T, job bare.Job) {
 }
 
 func TestProduct(t *testing.T) {
-	needGPU(t)
+	gputest.Need(t)
 	for _, adjoint := range []bool{false, true} {
 		t.Run(fmt.Sprint("real/adjoint=", adjoint), func(t *testing.T) { testProduct[float64](t, adjoint) })
 		t.Run(fmt.Sprint("complex/adjoint=", adjoint), func(t *testing.T) { testProduct[complex128](t, adjoint) })
@@ -101,7 +90,7 @@ func testProduct[W float64 | complex128](t *testing.T, adjoint bool) {
 }
 
 func TestShortageLeavesTheDeviceUsable(t *testing.T) {
-	needGPU(t)
+	gputest.Need(t)
 	if _, err := bare.Copy(1<<50, twice); !errors.Is(err, cueig.ErrOutOfMemory) {
 		t.Errorf("copying a petabyte gave %v", err)
 	}

@@ -92,12 +92,7 @@ func batch[T cueig.Scalar](ctx context.Context, bc BatchCase, algorithms []cueig
 	c := batchContest[T]{bc, m, make([]T, bc.Count*bc.N*bc.N)}
 	c.forMembers(func(i int) { copy(c.a[i*c.N*c.N:], testmat.Random[T](c.N, uint64(i+1))) })
 	var rows []BatchRow
-	var failures []error
-	blame := func(solver string, err error) {
-		if err != nil {
-			failures = append(failures, fmt.Errorf("%s, %s, n = %d: %w", solver, c.Type, c.N, err))
-		}
-	}
+	found := faults{scalar: c.Type, n: c.N}
 
 	for _, algorithm := range algorithms {
 		row := BatchRow{Card: card, BatchCase: bc, Asked: algorithm.String()}
@@ -105,27 +100,27 @@ func batch[T cueig.Scalar](ctx context.Context, bc BatchCase, algorithms []cueig
 		if ctx.Err() != nil {
 			return rows, ctx.Err()
 		}
-		if blame(row.Asked, err); err == nil {
+		if found.blame(row.Asked, err); err == nil {
 			rows = append(rows, row)
-			blame(row.Asked, row.Ours.Errors.check(c.N))
+			found.blame(row.Asked, row.Ours.Errors.check(c.N))
 		}
 	}
 	if m.NoPeer || len(rows) == 0 {
-		return rows, errors.Join(failures...)
+		return rows, found.all
 	}
 
 	syev, err := c.peer(false)
-	blame("XsyevBatched", err)
+	found.blame("XsyevBatched", err)
 	var jacobi *BatchSide
 	if c.Type == "complex128" && c.N <= JacobiOrder {
 		jacobi, err = c.peer(true)
-		blame("ZheevjBatched", err)
+		found.blame("ZheevjBatched", err)
 	}
 	for i := range rows {
 		rows[i].Syev, rows[i].Jacobi = syev, jacobi
-		blame(rows[i].Asked, errors.Join(c.compare(&rows[i], syev), c.compare(&rows[i], jacobi)))
+		found.blame(rows[i].Asked, errors.Join(c.compare(&rows[i], syev), c.compare(&rows[i], jacobi)))
 	}
-	return rows, errors.Join(failures...)
+	return rows, found.all
 }
 
 func (c batchContest[T]) forMembers(visit func(i int)) {
@@ -234,16 +229,13 @@ func (c batchContest[T]) errorsOf(values []float64, vectors []T) *Errors {
 		measure = accuracy.Screen[T]
 	}
 	var mu sync.Mutex
-	var worst Errors
+	var worst accuracy.Errors
 	size := c.N * c.N
 	c.forMembers(func(i int) {
 		e := measure(c.a[i*size:][:size], c.N, values[i*c.N:][:c.N], vectors[i*size:][:size])
 		mu.Lock()
 		defer mu.Unlock()
-		worst = Errors{
-			max(worst.Residual, Figure(e.Residual)), max(worst.Orthogonality, Figure(e.Orthogonality)),
-			max(worst.ColumnResidual, Figure(e.ColumnResidual)), max(worst.ColumnOrthogonality, Figure(e.ColumnOrthogonality)),
-		}
+		worst = worst.Max(e)
 	})
-	return &worst
+	return figuresOf(worst)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/cueig/cueig/internal/bare"
+	"github.com/cueig/cueig/internal/scalar"
 )
 
 // Method is how a benchmark measures.
@@ -66,14 +67,11 @@ func timingOf(runs []float64) Timing {
 	return Timing{(sorted[(len(runs)-1)/2] + sorted[len(runs)/2]) / 2, runs}
 }
 
-// Types lists the names of the element types.
-var Types = []string{"float32", "float64", "complex64", "complex128"}
-
-// forType picks, from one instance of a generic function for each of Types, the one that is named.
+// forType picks, from one instance of a generic function for each of scalar.Names, the one that is named.
 func forType[F any](name string, instances ...F) (F, error) {
-	i := slices.Index(Types, name)
+	i := slices.Index(scalar.Names, name)
 	if i < 0 {
-		return *new(F), fmt.Errorf("the type %q is none of %v", name, Types)
+		return *new(F), fmt.Errorf("the type %q is none of %v", name, scalar.Names)
 	}
 	return instances[i], nil
 }

@@ -5,27 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"runtime"
 	"testing"
 
 	"github.com/cueig/cueig/cgo/cueig"
-	"github.com/cueig/cueig/internal/bare"
+	"github.com/cueig/cueig/internal/gputest"
+	"github.com/cueig/cueig/internal/scalar"
 )
 
-func needGPU(t *testing.T) {
-	t.Helper()
-	_, err := bare.Card()
-	if errors.Is(err, cueig.ErrNoGPU) && os.Getenv("CUEIG_REQUIRE_GPU") != "1" {
-		t.Skip(err)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestEigen(t *testing.T) {
-	needGPU(t)
+	gputest.Need(t)
 	for _, c := range []EigenCase{
 		{Workload: Random, Type: "float64", N: 65},
 		{Workload: Random, Type: "complex64", N: 65, Lowest: 3},
@@ -60,7 +49,7 @@ func TestEigen(t *testing.T) {
 }
 
 func TestAFailingAlgorithmLeavesTheOthers(t *testing.T) {
-	needGPU(t)
+	gputest.Need(t)
 	onBuffers := EigenCase{Workload: Random, Type: "float64", N: 8}
 	rows, err := Eigen(t.Context(), onBuffers, []cueig.Algorithm{cueig.Builtin, cueig.CuSOLVER},
 		Method{Runs: 1, NoPeer: true, NoCheck: true})
@@ -70,8 +59,8 @@ func TestAFailingAlgorithmLeavesTheOthers(t *testing.T) {
 }
 
 func TestAdd(t *testing.T) {
-	needGPU(t)
-	for _, name := range Types {
+	gputest.Need(t)
+	for _, name := range scalar.Names {
 		row, err := Add(name, 1<<16+1, 2)
 		if err != nil || row.Bytes != 1<<16 || row.Ours.BytesPerSecond != ratio(3<<16, row.Ours.Seconds) ||
 			row.Copy.BytesPerSecond != ratio(2<<16, row.Copy.Seconds) {

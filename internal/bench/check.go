@@ -77,3 +77,20 @@ func compareValues[T cueig.Scalar](ours, peer []float64, n int) (Figure, error) 
 	}
 	return Figure(gap), nil
 }
+
+func figuresOf(e accuracy.Errors) *Errors {
+	return &Errors{Figure(e.Residual), Figure(e.Orthogonality), Figure(e.ColumnResidual), Figure(e.ColumnOrthogonality)}
+}
+
+// faults gathers what went wrong in one case, for which the other solvers need not stop.
+type faults struct {
+	scalar string
+	n      int
+	all    error
+}
+
+func (f *faults) blame(solver string, err error) {
+	if err != nil {
+		f.all = errors.Join(f.all, fmt.Errorf("%s, %s, n = %d: %w", solver, f.scalar, f.n, err))
+	}
+}

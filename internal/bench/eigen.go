@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"unsafe"
 
 	"github.com/cueig/cueig/cgo/cueig"
@@ -85,35 +84,30 @@ func eigen[T cueig.Scalar](ctx context.Context, ec EigenCase, algorithms []cueig
 	}
 	c := contest[T]{ec, m, a}
 	var rows []EigenRow
-	var failures []error
-	blame := func(solver string, err error) {
-		if err != nil {
-			failures = append(failures, fmt.Errorf("%s, %s, n = %d: %w", solver, c.Type, c.N, err))
-		}
-	}
+	found := faults{scalar: c.Type, n: c.N}
 
 	for _, algorithm := range algorithms {
 		row, err := c.ours(ctx, algorithm)
 		if ctx.Err() != nil {
 			return rows, ctx.Err()
 		}
-		if blame(algorithm.String(), err); err == nil {
+		if found.blame(algorithm.String(), err); err == nil {
 			rows = append(rows, row)
-			blame(row.Asked, row.Ours.Errors.check(c.N))
+			found.blame(row.Asked, row.Ours.Errors.check(c.N))
 		}
 	}
 	if m.NoPeer || len(rows) == 0 {
-		return rows, errors.Join(failures...)
+		return rows, found.all
 	}
 
 	peer, err := c.peer()
-	if blame("bare cuSOLVER", err); err == nil {
-		blame("bare cuSOLVER", peer.Errors.check(c.N))
+	if found.blame("bare cuSOLVER", err); err == nil {
+		found.blame("bare cuSOLVER", peer.Errors.check(c.N))
 		for i := range rows {
-			blame(rows[i].Asked, c.compare(&rows[i], peer))
+			found.blame(rows[i].Asked, c.compare(&rows[i], peer))
 		}
 	}
-	return rows, errors.Join(failures...)
+	return rows, found.all
 }
 
 func (c contest[T]) ours(ctx context.Context, algorithm cueig.Algorithm) (EigenRow, error) {
@@ -256,8 +250,7 @@ func (c contest[T]) errorsOf(values []float64, vectors []T) *Errors {
 	if c.NoCheck || c.ValuesOnly {
 		return nil
 	}
-	e := accuracy.Measure(c.a, c.N, values, vectors)
-	return &Errors{Figure(e.Residual), Figure(e.Orthogonality), Figure(e.ColumnResidual), Figure(e.ColumnOrthogonality)}
+	return figuresOf(accuracy.Measure(c.a, c.N, values, vectors))
 }
 
 func (c EigenCase) count() int { return cmp.Or(c.Lowest, c.N) }

@@ -19,6 +19,9 @@ import (
 
 // An Engine solves, carries out --check and --out, and fills in a report.
 type Engine interface {
+	// Validate adds the engine's own conditions on the flags, before any work.
+	Validate(s *Settings) error
+
 	SolveFile(cmd *cobra.Command, s *Settings, file Input) (*Report, error)
 	SolveProblem(cmd *cobra.Command, s *Settings, p workload.Problem) (*Report, error)
 	SolveSweep(cmd *cobra.Command, s *Settings, sweep Sweep) (*Report, error)

@@ -60,12 +60,7 @@ func (s *Settings) NewReport(title, scalar string, n, count int, stack bool) (*R
 }
 
 // AddErrors takes in what --check found in one member. The report keeps the worst.
-func (r *Report) AddErrors(e accuracy.Errors) {
-	worst := r.errors
-	worst.Residual, worst.Orthogonality = max(worst.Residual, e.Residual), max(worst.Orthogonality, e.Orthogonality)
-	worst.ColumnResidual = max(worst.ColumnResidual, e.ColumnResidual)
-	worst.ColumnOrthogonality = max(worst.ColumnOrthogonality, e.ColumnOrthogonality)
-}
+func (r *Report) AddErrors(e accuracy.Errors) { *r.errors = r.errors.Max(e) }
 
 // deliver prints the report, as JSON or with printText, draws its plots, and returns its verdict.
 func (r *Report) deliver(cmd *cobra.Command, s *Settings, printText func(*bytes.Buffer)) error {

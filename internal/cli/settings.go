@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -11,12 +10,21 @@ import (
 	"github.com/cueig/cueig/internal/atomicfile"
 	"github.com/cueig/cueig/internal/chart"
 	"github.com/cueig/cueig/internal/matfile"
+	"github.com/cueig/cueig/internal/scalar"
 )
 
 // Algorithms are those that --algorithm names.
 var Algorithms = []cueig.Algorithm{cueig.Auto, cueig.Builtin, cueig.LAPACK, cueig.CuSOLVER, cueig.TwoStage, cueig.Fused}
 
-var scalarNames = []string{"float32", "float64", "complex64", "complex128"}
+// AlgorithmNamed returns the one of Algorithms that has the name.
+func AlgorithmNamed(name string) (cueig.Algorithm, bool) {
+	for _, a := range Algorithms {
+		if a.String() == name {
+			return a, true
+		}
+	}
+	return cueig.Auto, false
+}
 
 // Settings are the flags that demo and solve share.
 type Settings struct {
@@ -37,7 +45,7 @@ func (s *Settings) register(flags *pflag.FlagSet) {
 	}
 	AddChoice(flags, &s.Backend, "backend", "auto", []string{"auto", "gpu", "cpu"}, "where to solve")
 	AddChoice(flags, &s.algorithm, "algorithm", cueig.Auto.String(), names, "`NAME` of the method: "+strings.Join(names, ", "))
-	AddChoice(flags, &s.scalar, "type", "", scalarNames, "solve in this `TYPE`: "+strings.Join(scalarNames, ", "))
+	AddChoice(flags, &s.scalar, "type", "", scalar.Names, "solve in this `TYPE`: "+strings.Join(scalar.Names, ", "))
 	flags.Var(&s.lowest, "lowest", "only the `K` lowest eigenpairs")
 	flags.BoolVar(&s.ValuesOnly, "values-only", false, "skip the eigenvectors")
 	flags.BoolVar(&s.Check, "check", false, "measure the residual and the orthogonality, and fail if either is poor")
@@ -62,7 +70,7 @@ func (s *Settings) validate(e Engine) error {
 			return Usagef("%w", err)
 		}
 	}
-	return e.Once(func() error {
+	err := e.Once(func() error {
 		for _, path := range []string{s.Out, s.plot, s.plotDensity} {
 			if path != "" {
 				if err := atomicfile.Check(path); err != nil {
@@ -72,6 +80,10 @@ func (s *Settings) validate(e Engine) error {
 		}
 		return nil
 	})
+	if err != nil {
+		return err
+	}
+	return e.Validate(s)
 }
 
 // Scalar returns the name of the type that --type asks for, or else of the matrix's own.
@@ -95,7 +107,8 @@ func (s *Settings) Place() []cueig.Option {
 
 // Method returns the algorithm that was asked for.
 func (s *Settings) Method() cueig.Algorithm {
-	return Algorithms[slices.IndexFunc(Algorithms, func(a cueig.Algorithm) bool { return a.String() == s.algorithm })]
+	method, _ := AlgorithmNamed(s.algorithm) // the flag takes no other name
+	return method
 }
 
 // Options returns the options that say what to compute, and how.

@@ -7,6 +7,9 @@ type Type interface {
 	float32 | float64 | complex64 | complex128
 }
 
+// Names lists the types, as flags and reports spell them.
+var Names = []string{"float32", "float64", "complex64", "complex128"}
+
 // Widen returns x exactly.
 func Widen[T Type](x T) complex128 {
 	switch x := any(x).(type) {
