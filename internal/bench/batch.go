@@ -160,33 +160,19 @@ func (c batchContest[T]) ours(ctx context.Context, row *BatchRow, algorithm cuei
 }
 
 func (c batchContest[T]) onBuffers(ctx context.Context, solver *cueig.Solver[T], result *cueig.Batch[T]) (Timing, error) {
-	a, aErr := cueig.NewBuffer[T](len(c.a), cueig.OnGPU())
-	values, valuesErr := cueig.NewBuffer[float64](c.Count*c.N, cueig.OnGPU())
-	var vectors *cueig.Buffer[T]
-	var vectorsErr error
-	if !c.ValuesOnly {
-		vectors, vectorsErr = cueig.NewBuffer[T](len(c.a), cueig.OnGPU())
-	}
-	defer closeAll(a, values, vectors)
-	if err := cmp.Or(aErr, valuesErr, vectorsErr); err != nil {
-		return Timing{}, err
-	}
-	if err := a.Upload(c.a); err != nil {
-		return Timing{}, err
-	}
-	timing, err := c.time(func() (err error) {
-		result.Info, err = solver.EigenBuffer(ctx, values, vectors, a, c.N)
-		return err
-	})
-	if err == nil && !c.ValuesOnly && !c.NoCheck {
-		result.Vectors = make([]T, vectors.Len())
-		err = vectors.Download(result.Vectors)
-	}
+	b, err := newBuffers(c.a, c.N, c.Count*c.N, c.ValuesOnly)
 	if err != nil {
 		return Timing{}, err
 	}
-	result.Values = make([]float64, values.Len())
-	return timing, values.Download(result.Values)
+	defer b.close()
+	timing, err := c.time(func() (err error) {
+		result.Info, err = solver.EigenBuffer(ctx, b.values, b.vectors, b.a, c.N)
+		return err
+	})
+	if err == nil {
+		result.Values, result.Vectors, err = b.download(c.Method)
+	}
+	return timing, err
 }
 
 // peer returns its measurement even if that shows it to be inaccurate.

@@ -139,38 +139,29 @@ func (c contest[T]) ours(ctx context.Context, algorithm cueig.Algorithm) (EigenR
 // onBuffers times EigenBuffer, and frees the device before the result is checked there.
 func (c contest[T]) onBuffers(ctx context.Context, row *EigenRow, opts []cueig.Option) (*cueig.Result[T], error) {
 	opts = c.selecting(opts)
-	solver, solverErr := cueig.NewSolver[T](cueig.OnGPU())
-	a, aErr := cueig.NewBuffer[T](len(c.a), cueig.OnGPU())
-	values, valuesErr := cueig.NewBuffer[float64](c.count(), cueig.OnGPU())
-	var vectors *cueig.Buffer[T]
-	var vectorsErr error
-	if !c.ValuesOnly {
-		vectors, vectorsErr = cueig.NewBuffer[T](c.N*c.count(), cueig.OnGPU())
-	}
-	defer closeAll(solver, a, values, vectors)
-	if err := cmp.Or(solverErr, aErr, valuesErr, vectorsErr); err != nil {
-		return nil, err
-	}
-	if err := a.Upload(c.a); err != nil {
-		return nil, err
-	}
-
-	result := &cueig.Result[T]{Values: make([]float64, c.count())}
-	_, refusal := solver.EigenBuffer(ctx, values, vectors, a, c.N, append(opts, cueig.MemoryLimit(1))...)
-	row.Ours.Workspace = c.inMatrices(needed(refusal))
-	var err error
-	row.Ours.Timing, err = c.time(func() (err error) {
-		result.Info, err = solver.EigenBuffer(ctx, values, vectors, a, c.N, opts...)
-		return err
-	})
-	if err == nil && !c.ValuesOnly && !c.NoCheck {
-		result.Vectors = make([]T, vectors.Len())
-		err = vectors.Download(result.Vectors)
-	}
+	solver, err := cueig.NewSolver[T](cueig.OnGPU())
 	if err != nil {
 		return nil, err
 	}
-	return result, values.Download(result.Values)
+	defer closeAll(solver)
+	b, err := newBuffers(c.a, c.N, c.count(), c.ValuesOnly)
+	if err != nil {
+		return nil, err
+	}
+	defer b.close()
+
+	_, refusal := solver.EigenBuffer(ctx, b.values, b.vectors, b.a, c.N, append(opts, cueig.MemoryLimit(1))...)
+	row.Ours.Workspace = c.inMatrices(needed(refusal))
+	var result cueig.Result[T]
+	row.Ours.Timing, err = c.time(func() (err error) {
+		result.Info, err = solver.EigenBuffer(ctx, b.values, b.vectors, b.a, c.N, opts...)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	result.Values, result.Vectors, err = b.download(c.Method)
+	return &result, err
 }
 
 // Results are kept up to this size, so that each new one lies in pages that were never touched, as
