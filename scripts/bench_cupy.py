@@ -5,17 +5,14 @@ Both are warmed up and checked, and the times are medians. It needs NumPy, CuPy 
 """
 
 import argparse
-import json
-import shutil
 import statistics
-import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+from bench_tool import TYPES, parse_args, positive, run_cueig
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -81,43 +78,14 @@ def error_ratios(a: Array, values: Array, vectors: Array) -> tuple[float, float]
     return float(residual) / unit, float(np.linalg.norm(gram.T, 1)) / unit
 
 
-def run_cueig(tool: str, n: int, dtype: str, runs: int) -> dict[str, Any]:
-    """Returns the one row of `cueig bench`, which fails unless its result is accurate."""
-    flags = ["--host", "--json", "--no-peer", f"--n={n}", f"--type={dtype}", f"--runs={runs}"]
-    done = subprocess.run([tool, "bench", *flags], stdout=subprocess.PIPE, check=False)
-    if done.returncode != 0:
-        sys.exit(done.returncode)  # the tool has said why
-    row: dict[str, Any] = json.loads(done.stdout)
-    return row
-
-
-def find_tool() -> str | None:
-    """Looks where `make pack` and `make` put the tool, and then on the PATH."""
-    root = Path(__file__).resolve().parent.parent
-    places = (root / "cueig", root / "build" / "cueig", "cueig")
-    return next(filter(None, (shutil.which(str(place)) for place in places)), None)
-
-
-def positive(text: str) -> int:
-    """Parses a count."""
-    if int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text} is not positive")
-    return int(text)
-
-
 def main() -> None:
     """Prints both times and their ratio."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--n", type=positive, default=10240, help="the order (%(default)s)")
-    types = ("float32", "float64", "complex64", "complex128")
-    parser.add_argument("--type", choices=types, default="float64")
-    parser.add_argument("--runs", type=positive, default=3, help="timed runs (%(default)s)")
-    parser.add_argument("--cueig", default=find_tool(), help="the tool's path")
-    args = parser.parse_args()
-    if not args.cueig or not shutil.which(args.cueig):
-        parser.error("the cueig tool was not found: run make, or give its path with --cueig")
+    parser.add_argument("--type", choices=TYPES, default="float64")
+    args = parse_args(parser, runs=3)
 
-    row = run_cueig(args.cueig, args.n, args.type, args.runs)
+    row = run_cueig(args, "--host", n=args.n, type=args.type)
     ours, errors = row["ours"]["seconds"], row["ours"]["errors"]
     print(f"{row['card']}, {args.type}, n = {args.n}, host to host, median of {args.runs}")
     print(

@@ -7,16 +7,13 @@ It needs NumPy, CuPy and the cueig tool.
 """
 
 import argparse
-import json
-import shutil
 import statistics
-import subprocess
 import sys
 import time
-from typing import Any
 
 import numpy as np
-from bench_cupy import RATIO_LIMIT, Array, find_tool, mix, positive
+from bench_cupy import RATIO_LIMIT, Array, mix
+from bench_tool import TYPES, parse_args, positive, run_cueig
 
 
 def random_batch(n: int, count: int, dtype: str) -> Array:
@@ -65,35 +62,19 @@ def worst_ratios(a: Array, values: Array, vectors: Array) -> tuple[float, float]
     return float(residual.max()) / unit, float(orthogonality.max()) / unit
 
 
-def run_cueig(args: argparse.Namespace) -> dict[str, Any]:
-    """Returns the one row of `cueig bench batch`, which fails unless its result is accurate."""
-    flags = [f"--{name}={getattr(args, name)}" for name in ("n", "count", "type", "runs")]
-    command = [args.cueig, "bench", "batch", "--host", "--json", "--no-peer", *flags]
-    done = subprocess.run(command, stdout=subprocess.PIPE, check=False)
-    if done.returncode != 0:
-        sys.exit(done.returncode)  # the tool has said why
-    row: dict[str, Any] = json.loads(done.stdout)
-    return row
-
-
 def main() -> None:
     """Prints both times and their ratio."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--n", type=positive, default=27, help="the order (%(default)s)")
     parser.add_argument("--count", type=positive, default=16384, help="members (%(default)s)")
-    types = ("float32", "float64", "complex64", "complex128")
-    parser.add_argument("--type", choices=types, default="complex128")
-    parser.add_argument("--runs", type=positive, default=7, help="timed runs (%(default)s)")
-    parser.add_argument("--cueig", default=find_tool(), help="the tool's path")
-    args = parser.parse_args()
-    if not args.cueig or not shutil.which(args.cueig):
-        parser.error("the cueig tool was not found: run make, or give its path with --cueig")
+    parser.add_argument("--type", choices=TYPES, default="complex128")
+    args = parse_args(parser, runs=7)
 
     def show(name: str, seconds: float, residual: float, orthogonality: float) -> None:
         errors = f"residual {residual:.2g}, orthogonality {orthogonality:.2g}"
         print(f"{name:5} {1e3 * seconds:10.1f} ms   {errors}", flush=True)
 
-    row = run_cueig(args)
+    row = run_cueig(args, "batch", "--host", n=args.n, count=args.count, type=args.type)
     ours, errors = row["ours"]["seconds"], row["ours"]["errors"]
     case = f"{args.count} of {args.type}, n = {args.n}"
     print(f"{row['card']}, {case}, host to host, median of {args.runs}")

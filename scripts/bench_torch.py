@@ -7,10 +7,7 @@ after a warm-up, and the results must agree. It needs NumPy, PyTorch and the cue
 """
 
 import argparse
-import json
-import shutil
 import statistics
-import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -18,7 +15,8 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from bench_cupy import Array, find_tool, positive
+from bench_cupy import Array
+from bench_tool import parse_args, positive, run_cueig
 
 Tensor = Any
 Exponential = Callable[[Tensor, float], Tensor]
@@ -26,17 +24,6 @@ Exponential = Callable[[Tensor, float], Tensor]
 CASES = ("4x10000", "9x10000", "27x10000", "81x1000")
 PATIENCE = 0.5  # seconds, after which a slow method gets no more timed runs
 AGREEMENT = 1e-9  # relative, in the 2-norm; rounding over 10,000 slices reaches 1e-11
-
-
-def run_cueig(tool: str, n: int, slices: int, runs: int) -> dict[str, Any]:
-    """Returns the one row of `cueig bench pulse`, with its input and results."""
-    flags = [f"--n={n}", f"--slices={slices}", f"--runs={runs}"]
-    command = [tool, "bench", "pulse", "--json", "--arrays", "--no-peer", "--no-check", *flags]
-    done = subprocess.run(command, stdout=subprocess.PIPE, check=False)
-    if done.returncode != 0:
-        sys.exit(done.returncode)  # the tool has said why
-    row: dict[str, Any] = json.loads(done.stdout)
-    return row
 
 
 def complex_array(pairs: list[Any]) -> Array:
@@ -123,14 +110,11 @@ def main() -> None:
     """Prints the times of each case, and their ratio."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", type=case, help=f"ORDERxSLICES ({' '.join(CASES)})")
-    parser.add_argument("--runs", type=positive, default=7, help="timed runs (%(default)s)")
-    parser.add_argument("--cueig", default=find_tool(), help="the tool's path")
-    args = parser.parse_args()
-    if not args.cueig or not shutil.which(args.cueig):
-        parser.error("the cueig tool was not found: run make, or give its path with --cueig")
+    args = parse_args(parser, runs=7)
 
     cases = args.cases or map(case, CASES)
-    rows = [run_cueig(args.cueig, n, slices, args.runs) for n, slices in cases]
+    words = ("pulse", "--arrays", "--no-check")  # the results are held against PyTorch's instead
+    rows = [run_cueig(args, *words, n=n, slices=slices) for n, slices in cases]
     print(f"{rows[0]['card']}, complex128, host to host, ms, median of up to {args.runs}")
     print("   n  slices       call     cueig      eigh matrix_exp speed-up difference")
     for row in rows:
