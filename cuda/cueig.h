@@ -8,6 +8,7 @@
  *  - Every call returns with its work finished, keeps none of the caller's pointers, and leaves the
  *    thread's CUDA context as it found it.
  *  - A solver serves one thread at a time; it may move between threads. Solvers are independent.
+ *  - Any number of threads may read a buffer, but a call that writes to it must have it alone.
  *  - Complex numbers are pairs (real, imaginary). Indices start at 0 and ranges are half-open.
  */
 #ifndef CUEIG_H

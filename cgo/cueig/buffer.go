@@ -1,24 +1,33 @@
 package cueig
 
 import (
+	"cmp"
 	"runtime"
+	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // A Buffer is an array that stays on the GPU between calls, or in host memory where there is none.
-// As with a slice, calls that write to it must not overlap other calls that use it.
+// Calls that only read it run side by side; one that writes to it has it alone.
 type Buffer[T Number] struct {
 	length int
 	bufferState
 }
 
-// bufferState counts the calls that are using an array, so that Close can wait for them.
+// bufferState counts the calls that are using an array, so that Close can wait for them, and has
+// them take turns.
 type bufferState struct {
 	mu      sync.Mutex
 	array   *array // nil once closed
 	users   sync.WaitGroup
 	cleanup runtime.Cleanup
+
+	entries sync.RWMutex
+	serial  uint64 // a call locks its buffers in this order, so that no two calls wait for each other
 }
+
+var buffersMade atomic.Uint64
 
 // NewBuffer returns a Buffer of zeros. Only [OnGPU], [OnCPU] and [MemoryLimit] apply. Close it to
 // free its memory promptly.
@@ -34,7 +43,7 @@ func NewBuffer[T Number](length int, opts ...Option) (*Buffer[T], error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Buffer[T]{length: length, bufferState: bufferState{array: a}}
+	b := &Buffer[T]{length: length, bufferState: bufferState{serial: buffersMade.Add(1), array: a}}
 	b.cleanup = runtime.AddCleanup(b, (*array).destroy, a)
 	return b, nil
 }
@@ -49,18 +58,18 @@ func (b *Buffer[T]) Len() int {
 
 // Upload copies src, which must have Len elements, into the Buffer.
 func (b *Buffer[T]) Upload(src []T) error {
-	return use(func(a []*array) error { return a[0].upload(address(src), len(src)) }, b.state())
+	return use(func(a []*array) error { return a[0].upload(address(src), len(src)) }, b.toWrite())
 }
 
 // Download copies the Buffer into dst, which must have Len elements.
 func (b *Buffer[T]) Download(dst []T) error {
-	return use(func(a []*array) error { return a[0].download(address(dst), len(dst)) }, b.state())
+	return use(func(a []*array) error { return a[0].download(address(dst), len(dst)) }, b.toRead())
 }
 
 // Add sets the Buffer to x + y. All three must have one length and live in one place, and any of
 // them may be the same.
 func (b *Buffer[T]) Add(x, y *Buffer[T]) error {
-	return use(func(a []*array) error { return a[0].add(a[1], a[2]) }, b.state(), x.state(), y.state())
+	return use(func(a []*array) error { return a[0].add(a[1], a[2]) }, b.toWrite(), x.toRead(), y.toRead())
 }
 
 // Close waits for the calls that are using the Buffer, and frees it. Closing twice is harmless.
@@ -80,30 +89,54 @@ func (b *Buffer[T]) Close() error {
 	return nil
 }
 
-func (b *Buffer[T]) state() *bufferState {
-	if b == nil {
-		return nil
-	}
-	return &b.bufferState
+// A claim is a call's need of a buffer, which may be nil.
+type claim struct {
+	*bufferState
+	writes bool
 }
+
+func (b *Buffer[T]) toRead() claim {
+	if b == nil {
+		return claim{}
+	}
+	return claim{bufferState: &b.bufferState}
+}
+
+func (b *Buffer[T]) toWrite() claim { return claim{b.toRead().bufferState, true} }
 
 // use calls work with the buffers' arrays, none of which is freed meanwhile. A nil buffer gives a
 // nil array.
-func use(work func([]*array) error, buffers ...*bufferState) error {
-	arrays := make([]*array, len(buffers))
-	for i, b := range buffers {
-		if b == nil {
+func use(work func([]*array) error, claims ...claim) error {
+	arrays := make([]*array, len(claims))
+	for i, c := range claims {
+		if c.bufferState == nil {
 			continue
 		}
-		b.mu.Lock()
-		if arrays[i] = b.array; arrays[i] != nil {
-			b.users.Add(1)
-			defer b.users.Done()
+		c.mu.Lock()
+		if arrays[i] = c.array; arrays[i] != nil {
+			c.users.Add(1)
+			defer c.users.Done()
 		}
-		b.mu.Unlock()
+		c.mu.Unlock()
 		if arrays[i] == nil {
 			return fail(ErrClosed, "the Buffer is closed")
 		}
 	}
+	for _, c := range inLockingOrder(claims) {
+		if c.writes {
+			c.entries.Lock()
+			defer c.entries.Unlock()
+		} else {
+			c.entries.RLock()
+			defer c.entries.RUnlock()
+		}
+	}
 	return work(arrays)
+}
+
+// inLockingOrder keeps each buffer's first claim, so a call lists those that write first.
+func inLockingOrder(claims []claim) []claim {
+	claims = slices.DeleteFunc(claims, func(c claim) bool { return c.bufferState == nil })
+	slices.SortStableFunc(claims, func(x, y claim) int { return cmp.Compare(x.serial, y.serial) })
+	return slices.CompactFunc(claims, func(x, y claim) bool { return x.serial == y.serial })
 }

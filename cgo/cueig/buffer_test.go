@@ -3,11 +3,13 @@
 package cueig_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/cueig/cueig/cgo/cueig"
 	"github.com/cueig/cueig/internal/parallel"
@@ -177,21 +179,49 @@ func TestBufferMisuse(t *testing.T) {
 	})
 }
 
-// Locks taken in the order of the arguments would deadlock here.
+// Without locks additions would be lost, and locks taken in the order of the arguments would deadlock.
 func TestBuffersSharedBetweenGoroutines(t *testing.T) {
 	onRoutes(t, places, func(t *testing.T, r *route) {
-		const n, goroutines, calls = 100, 4, 10
+		const n, goroutines = 20_000, 4
+		calls := sized(10, 100)
 		x, y := upload(t, r, elements[int64](0, n)), upload(t, r, elements[int64](n, n))
-		z, scratch := newBuffer[int64](t, r, n), newBuffer[int64](t, r, n)
+		z, p, q := newBuffer[int64](t, r, n), newBuffer[int64](t, r, n), newBuffer[int64](t, r, n)
 		concurrently(goroutines, func(id int) {
 			for range calls {
-				steps := [][3]*cueig.Buffer[int64]{{z, z, x}, {scratch, z, y}, {z, y, z}, {scratch, x, z}}
+				steps := [][3]*cueig.Buffer[int64]{{z, z, x}, {z, y, z}, {p, q, x}, {q, p, y}}
 				if err := steps[id][0].Add(steps[id][1], steps[id][2]); err != nil {
 					t.Error(err)
 				}
 			}
 		})
-		wantElements(t, "the total", download(t, z), func(i int) int64 { return calls * (element[int64](i) + element[int64](n+i)) })
+		wantElements(t, "the total", download(t, z), func(i int) int64 { return int64(calls) * (element[int64](i) + element[int64](n+i)) })
+	})
+}
+
+func TestSolveHoldsItsBuffers(t *testing.T) {
+	onRoutes(t, places, func(t *testing.T, r *route) {
+		p := randomProblem[float64](40, 1)
+		solver, a, values := newSolver[float64](t, r), upload(t, r, p.a), newBuffer[float64](t, r, p.n)
+		finish := pause(t, func(progress cueig.Option) error {
+			_, err := solver.EigenBuffer(t.Context(), values, nil, a, p.n, progress)
+			return err
+		})
+		if !slices.Equal(download(t, a), p.a) {
+			t.Error("a second reader got another matrix")
+		}
+
+		got, waiters := make([]float64, p.n), make(chan error, 2)
+		go func() { waiters <- a.Upload(make([]float64, len(p.a))) }()
+		go func() { waiters <- values.Download(got) }()
+		time.Sleep(20 * time.Millisecond) // lets a call that does not wait show itself
+		if len(waiters) > 0 {
+			t.Error("a call wrote the matrix, or read the values, during the solve")
+		}
+		finish()
+		must(t, errors.Join(<-waiters, <-waiters))
+		if want := download(t, values); !slices.Equal(got, want) || want[0] == 0 {
+			t.Errorf("the waiting download got %v, and the solve's values are %v", got, want)
+		}
 	})
 }
 

@@ -72,7 +72,7 @@ func (s *Solver[T]) EigenBuffer(ctx context.Context, values *Buffer[float64], ve
 		return use(func(b []*array) (err error) {
 			info, err = s.handle.eigenBuffer(ctx, b[0], b[1], b[2], n, settings)
 			return err
-		}, values.state(), vectors.state(), a.state())
+		}, values.toWrite(), vectors.toWrite(), a.toRead())
 	})
 	return info, err
 }

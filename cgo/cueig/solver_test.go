@@ -183,15 +183,12 @@ func TestCancellation(t *testing.T) {
 	})
 }
 
-// occupy starts a solve and holds it at its first report of progress. The function that it returns
+// pause starts a solve and holds it at its first report of progress. The function that it returns
 // lets the solve go on, and waits for it.
-func occupy(t *testing.T, solver *cueig.Solver[float64], p *problem[float64]) (finish func()) {
+func pause(t *testing.T, solve func(progress cueig.Option) error) (finish func()) {
 	started, release, result := make(chan struct{}), make(chan struct{}), make(chan error, 1)
 	hold := sync.OnceFunc(func() { close(started); <-release })
-	var dst cueig.Result[float64]
-	go func() {
-		result <- solver.Eigen(t.Context(), &dst, p.a, p.n, cueig.Progress(func(int, int) { hold() }))
-	}()
+	go func() { result <- solve(cueig.Progress(func(int, int) { hold() })) }()
 	select {
 	case <-started:
 	case err := <-result:
@@ -200,6 +197,15 @@ func occupy(t *testing.T, solver *cueig.Solver[float64], p *problem[float64]) (f
 	return func() {
 		close(release)
 		must(t, <-result)
+	}
+}
+
+// occupy pauses a solve of p, whose result finish checks.
+func occupy(t *testing.T, solver *cueig.Solver[float64], p *problem[float64]) (finish func()) {
+	var dst cueig.Result[float64]
+	resume := pause(t, func(progress cueig.Option) error { return solver.Eigen(t.Context(), &dst, p.a, p.n, progress) })
+	return func() {
+		resume()
 		p.check(t, &dst, whole(p.n))
 	}
 }
