@@ -11,6 +11,16 @@
 
 struct cueig_gpu;
 
+// Room for the factors of a product, as float16.
+typedef struct cueig_halves {
+  void *room;
+  int64_t bytes;
+  double bound;  // on the moduli of the factors' entries
+} cueig_halves;
+
+// What a product of this size wants, or 0 if it would gain nothing.
+int64_t cueig_halves_bytes(const cueig_scalar *scalar, int64_t rows, int64_t cols, int64_t depth);
+
 typedef struct cueig_algebra {
   const struct cueig_operations *operations;
   cueig_status *status;
@@ -21,6 +31,10 @@ typedef struct cueig_algebra {
   // asks for ours, which loads no library and gives the same bits on any number of cores.
   bool own_product;
   int cores;  // that may share ours; 0 leaves that to its size
+
+  // On a GPU from Ampere on, a large product in single precision that finds room here goes to the
+  // tensor cores. It then takes each entry to an ulp, or to 2^-39 of the bound if that is more.
+  cueig_halves halves;
 } cueig_algebra;
 
 cueig_algebra cueig_algebra_on_cpu(cueig_status *status, cueig_error *error);

@@ -12,6 +12,10 @@ static void multiply(const cueig_algebra *algebra, const cueig_product *p) {
   cueig_gpu *gpu = algebra->gpu;
   cueig_cublas_prepare(gpu, p->c.scalar);
   if (gpu->status) return;
+  if (cueig_suits_halves(algebra, p)) {
+    cueig_multiply_halves(algebra, p);
+    return;
+  }
   const struct {
     int(*one) CUEIG_GEMM_PARAMETERS;
     int(*many) CUEIG_GEMM_STRIDED_PARAMETERS;

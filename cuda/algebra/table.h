@@ -29,6 +29,10 @@ static inline cueig_factor cueig_factor_of(const cueig_scalar *scalar, double x)
   return scalar->is_single ? (cueig_factor){.singles = {(float)x}} : (cueig_factor){.doubles = {x}};
 }
 
+// The GPU's product from split factors (halves.c).
+bool cueig_suits_halves(const cueig_algebra *algebra, const cueig_product *product);
+void cueig_multiply_halves(const cueig_algebra *algebra, const cueig_product *product);
+
 // The CPU's own operations (product.c, sum.c).
 void cueig_own_product(const cueig_product *product, int cores);
 void cueig_own_sum(const cueig_algebra *algebra, const cueig_scalar *scalar, void *sum,

@@ -16,6 +16,7 @@ typedef struct cueig_card {
   int integrated;        // whether that memory is the host's
   int cusolver_version;  // 1000 major + 100 minor + patch: 11703 in CUDA 12.8, 12004 in 13.0
   int driver_version;    // the CUDA that its driver serves, as in 13000
+  int is_pretended;      // it is described as a GeForce, because CUEIG_PRETEND_CARD says so
 } cueig_card;
 
 // What was found when it was looked for.

@@ -19,6 +19,20 @@ static cueig_status count_devices(int *count, cueig_error *error) {
       visible ? " (CUDA_VISIBLE_DEVICES is \"" : "", visible ? visible : "", visible ? "\")" : "");
 }
 
+// So that a GeForce's routes can be run and timed on another card.
+static cueig_status pretend(cueig_card *card, cueig_error *error) {
+  const char *kind = getenv("CUEIG_PRETEND_CARD");
+  if (!kind || !*kind) return CUEIG_OK;
+  if (strcmp(kind, "geforce") != 0) {
+    return cueig_fail(error, CUEIG_ERROR_NO_GPU,
+                      "CUEIG_PRETEND_CARD is \"%.40s\", but can only be \"geforce\"", kind);
+  }
+  card->is_pretended = true;
+  card->shared_bytes = (int)cueig_min(card->shared_bytes, 99 << 10);
+  card->double_slowdown = 64;
+  return CUEIG_OK;
+}
+
 static cueig_status read_card(cueig_card *card, int ordinal, cueig_error *error) {
   int count = 0;
   CUEIG_TRY(count_devices(&count, error));
@@ -46,7 +60,7 @@ static cueig_status read_card(cueig_card *card, int ordinal, cueig_error *error)
     code = cueig_nv.cudaDeviceGetAttribute(attributes[i].value, attributes[i].attribute, ordinal);
   }
   card->memory_bytes = (int64_t)memory;
-  if (code == 0) return CUEIG_OK;
+  if (code == 0) return pretend(card, error);
   return cueig_fail(error, CUEIG_ERROR_NO_GPU, "GPU %d does not answer: %s", ordinal,
                     cueig_nv.cudaGetErrorString(code));
 }
@@ -148,9 +162,10 @@ void cueig_gpu_diagnose(cueig_text *text) {
       continue;
     }
     const cueig_card *card = &gpu->card;
-    cueig_append(text, "GPU %d: %s, compute capability %d.%d, %.1f GiB, float64 at 1/%d rate\n",
+    cueig_append(text, "GPU %d: %s, compute capability %d.%d, %.1f GiB, float64 at 1/%d rate%s\n",
                  device, card->name, card->major, card->minor,
-                 (double)card->memory_bytes / (1 << 30), card->double_slowdown);
+                 (double)card->memory_bytes / (1 << 30), card->double_slowdown,
+                 card->is_pretended ? ", as CUEIG_PRETEND_CARD pretends" : "");
     cueig_gpu_close(gpu);
   }
 }

@@ -7,6 +7,9 @@
 // A kernel must ask for more dynamic shared memory than this.
 enum { DEFAULT_SHARED_BYTES = 48 << 10 };
 
+// A GeForce's multiprocessor has 100 KiB of shared memory in all: so many percent of an H100's.
+enum { GEFORCE_SHARE = 43 };
+
 static cueig_mutex loading = CUEIG_MUTEX_INIT;
 
 // An older driver compiles the general edition's PTX for Blackwell.
@@ -43,6 +46,10 @@ static void *entry_point(cueig_gpu *gpu, cueig_kernel *kernel, const cueig_scala
     CUEIG_CUDA(gpu, cudaKernelSetAttributeForDevice, entry,
                NV_cudaFuncAttributeMaxDynamicSharedMemorySize, gpu->card.shared_bytes,
                gpu->card.ordinal);
+  }
+  if (gpu->card.is_pretended) {
+    CUEIG_CUDA(gpu, cudaKernelSetAttributeForDevice, entry,
+               NV_cudaFuncAttributePreferredSharedMemoryCarveout, GEFORCE_SHARE, gpu->card.ordinal);
   }
   return entry;
 }

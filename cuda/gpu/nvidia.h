@@ -28,7 +28,7 @@ typedef struct cueig_dim3 {
   X(cudaErrorAssert, 710)                                  \
   X(cudaErrorHardwareStackError, 714)                      \
   X(cudaErrorLaunchFailure, 719)                           \
-  X(cudaErrorCooperativeLaunchTooLarge, 720) \
+  X(cudaErrorCooperativeLaunchTooLarge, 720)               \
   X(cudaErrorTensorMemoryLeak, 721)                        \
   X(cudaErrorMpsClientTerminated, 810)                     \
   X(cudaErrorExternalDevice, 911)                          \
@@ -41,17 +41,22 @@ typedef struct cueig_dim3 {
   X(cudaDevAttrCooperativeLaunch, 95)                      \
   X(cudaDevAttrMaxSharedMemoryPerBlockOptin, 97)           \
   X(cudaFuncAttributeMaxDynamicSharedMemorySize, 8)        \
+  X(cudaFuncAttributePreferredSharedMemoryCarveout, 9)     \
   X(cudaMemcpyDefault, 4)                                  \
   X(cudaStreamNonBlocking, 1)                              \
   X(cudaEventDisableTiming, 2)                             \
   X(CUDA_R_32F, 0)                                         \
   X(CUDA_R_64F, 1)                                         \
+  X(CUDA_R_16F, 2)                                         \
   X(CUDA_C_32F, 4)                                         \
   X(CUDA_C_64F, 5)                                         \
   X(CUBLAS_STATUS_ALLOC_FAILED, 3)                         \
   X(CUBLAS_DEFAULT_MATH, 0)                                \
   X(CUBLAS_PEDANTIC_MATH, 2)                               \
   X(CUBLAS_OP_N, 0)                                        \
+  X(CUBLAS_COMPUTE_32F, 68)                                \
+  X(CUBLAS_GEMM_DEFAULT, -1)                               \
+  X(CUBLAS_OP_T, 1)                                        \
   X(CUBLAS_OP_C, 2)                                        \
   X(CUBLAS_FILL_MODE_LOWER, 0)                             \
   X(CUSOLVER_STATUS_ALLOC_FAILED, 2)                       \
@@ -113,6 +118,7 @@ typedef struct cueig_dim3 {
   X(BLAS, int, cublasCgemmStridedBatched, CUEIG_GEMM_STRIDED_PARAMETERS)                           \
   X(BLAS, int, cublasDgemmStridedBatched, CUEIG_GEMM_STRIDED_PARAMETERS)                           \
   X(BLAS, int, cublasZgemmStridedBatched, CUEIG_GEMM_STRIDED_PARAMETERS)                           \
+  X(BLAS, int, cublasGemmEx, (void *, int, int, int, int, int, const void *, const void *, int, int, const void *, int, int, const void *, void *, int, int, int, int)) \
   X(SOLVER, int, cusolverGetVersion, (int *))                                                      \
   X(SOLVER, int, cusolverDnCreate, (void **))                                                      \
   X(SOLVER, int, cusolverDnDestroy, (void *))                                                      \

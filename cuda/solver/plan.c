@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/budget.h"
 #include "solver/engines.h"
 #include "solver/thresholds.h"
 
@@ -127,42 +126,31 @@ static cueig_status choose_on_cpu(draft *d, const cueig_request *request) {
 
 // ---- The engine, on the GPU ----
 
-// The two-stage solver works in float64 on tensor cores, which only data-centre cards from Ampere
-// on have. Elsewhere it would lose to cuSOLVER, above all in single precision.
-static bool has_float64_tensor_cores(const cueig_card *card) {
-  return card->major >= 8 && card->double_slowdown <= FAST_SLOWDOWN;
-}
-
-// Widening makes the two-stage solver's vectors take more room than cuSOLVER's, once the order is
-// past cuSOLVER's fixed overhead.
-static bool needs_leaner_solver(const cueig_card *card, const cueig_problem *problem) {
-  const cueig_options *options = &problem->options;
-  if (!problem->scalar->is_single || options->values_only || problem->n < LEANER_ORDER)
-    return false;
-  return cueig_dense_bytes(NULL, cueig_engines_of(CUEIG_ALGORITHM_TWO_STAGE).one, problem, false) >
-         cueig_budget_for_matrix(options->memory_limit, card->memory_bytes);
+// Only data-centre cards from Ampere on have float64 tensor cores.
+static bool is_slow_in_float64(const cueig_card *card) {
+  return card->major < 8 || card->double_slowdown > FAST_SLOWDOWN;
 }
 
 static cueig_status choose_for_matrix(draft *d) {
   const cueig_algorithm ours = CUEIG_ALGORITHM_TWO_STAGE, theirs = CUEIG_ALGORITHM_CUSOLVER;
   const cueig_problem *problem = d->problem;
   const struct thresholds *row = &matrix_table[problem->scalar->type];
-  const int64_t from = row->pause && problem->n >= row->pause ? row->resume : row->two_stage;
+  const bool is_slow = is_slow_in_float64(d->machine->card);
+  const int64_t from = is_slow                                  ? DESKTOP_ORDER
+                       : row->pause && problem->n >= row->pause ? row->resume
+                                                                : row->two_stage;
   if (d->asked && d->asked != ours) return choose(d, d->asked);
   const char *why;
   if (!d->asked && fits(d, CUEIG_ALGORITHM_FUSED, &why)) {
     return choose_because(d, CUEIG_ALGORITHM_FUSED, "one kernel of ours solves so small a matrix");
   }
-  if (!d->asked && !has_float64_tensor_cores(d->machine->card)) {
+  if (!d->asked && is_slow && !problem->scalar->is_single) {
     return choose_because(d, theirs, "cuSOLVER is quicker on a card without float64 tensor cores");
   }
+  if (!fits(d, ours, &why)) return choose_because(d, theirs, "%s", why);
   if (!d->asked && problem->n < from) {
     return choose_because(d, theirs, "cuSOLVER is quicker until order %" PRId64, from);
   }
-  if (!d->asked && needs_leaner_solver(d->machine->card, problem)) {
-    return choose_because(d, theirs, "the two-stage solver would need too much memory");
-  }
-  if (!fits(d, ours, &why)) return choose_because(d, theirs, "%s", why);
   if (d->asked) return choose(d, ours);
   return choose_because(d, ours, "the two-stage solver is quicker from order %" PRId64, from);
 }
@@ -202,6 +190,9 @@ cueig_status cueig_plan_make(cueig_plan *plan, const cueig_request *request,
   CUEIG_TRY(!on_gpu  ? choose_on_cpu(&d, request)
             : singly ? choose_for_matrix(&d)
                      : choose_for_pieces(&d));
+
+  if (on_gpu && machine->card->is_pretended)
+    cueig_append(&d.reason, "; CUEIG_PRETEND_CARD describes the card as a GeForce");
 
   const cueig_engines engines = cueig_engines_of(d.chosen);
   plan->backend = on_gpu ? CUEIG_BACKEND_GPU : CUEIG_BACKEND_CPU;

@@ -38,8 +38,9 @@ enum { FEW_MEMBERS = 5, FEW_FROM_ORDER = 129 };
 // twice the GPU's time, at every order from 2 to 27.
 enum { PULSE_ENTRIES = 1024 };
 
-// From this order cuSOLVER needs less memory in single precision.
-enum { LEANER_ORDER = 512 };
+// On a card that is slow in float64, the two-stage solver takes single precision from this order.
+// Below it the lead is too slight to survive the steps that stay in float64.
+enum { DESKTOP_ORDER = 512 };
 
 // A card whose float64 is more than so many times slower than its float32 is slow in it.
 enum { FAST_SLOWDOWN = 4 };

@@ -116,6 +116,29 @@ GEMMS(C, std::complex<float>, cgemm_)
 GEMMS(D, double, dgemm_)
 GEMMS(Z, std::complex<double>, zgemm_)
 
+// Only from float16 to float32. Unlike the tensor cores, it rounds its sums.
+EXPORT int cublasGemmEx(void *, int op_a, int op_b, int m, int n, int k, const float *alpha,
+                        const _Float16 *a, int a_type, int lda, const _Float16 *b, int b_type,
+                        int ldb, const float *beta, float *c, int c_type, int ldc, int compute,
+                        int) {
+  if (a_type != NV_CUDA_R_16F || b_type != NV_CUDA_R_16F || c_type != NV_CUDA_R_32F ||
+      compute != NV_CUBLAS_COMPUTE_32F) {
+    fail("cublasGemmEx is not emulated for these types");
+  }
+  const auto widened = [](const _Float16 *x, int rows, int columns, int ld) {
+    require_matrix("gemm's factor", x, rows, columns, ld, sizeof *x);
+    std::vector<float> wide(size_t(ld) * (columns - 1) + rows);
+    std::copy_n(x, wide.size(), wide.begin());
+    return wide;
+  };
+  const auto left = widened(a, op_a ? k : m, op_a ? m : k, lda);
+  const auto right = widened(b, op_b ? n : k, op_b ? k : n, ldb);
+  require_matrix("gemm's C", c, m, n, ldc, sizeof *c);
+  sgemm_(&"NTC"[op_a], &"NTC"[op_b], &m, &n, &k, alpha, left.data(), &lda, right.data(), &ldb, beta,
+         c, &ldc);
+  return 0;
+}
+
 // ---- cuSOLVER ----
 
 EXPORT int cusolverGetVersion(int *version) {

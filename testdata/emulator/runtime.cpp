@@ -278,6 +278,7 @@ EXPORT int cudaLibraryGetKernel(void **kernel, void *library, const char *name) 
 }
 
 EXPORT int cudaKernelSetAttributeForDevice(void *kernel, int attribute, int value, int) {
+  if (attribute == NV_cudaFuncAttributePreferredSharedMemoryCarveout) return 0;
   if (attribute != NV_cudaFuncAttributeMaxDynamicSharedMemorySize || value > MAX_SHARED_BYTES) {
     return INVALID_VALUE;
   }

@@ -87,12 +87,12 @@ static bool run_case(trial *t, const char *kernel) {
   bool passed = true;
   for (size_t i = 0; i < sizeof lists / sizeof(const stage *); i++) {
     for (const stage *s = lists[i]; s->name; s++) {
-      if (s->is_wide && t->scalar->is_single) continue;
+      if (t->n < s->least_order) continue;
       if (all) passed &= check_stage(t, s);
       if (strstr(s->kernels, word)) return time_kernel(t, s, kernel);
     }
   }
-  if (!all) printf("FAIL: no stage launches %s in %s\n", kernel, t->scalar->name);
+  if (!all) printf("FAIL: no stage launches %s at this order\n", kernel);
   return all && passed;
 }
 

@@ -20,7 +20,7 @@ typedef struct trial {
 typedef struct stage {
   const char *name;
   const char *kernels;  // those that it launches, each between spaces
-  bool is_wide;         // it works only in double precision
+  int least_order;      // below which it would not
   // Runs it once, and returns by how much its invariant fails, relative to the size of the terms.
   double (*run)(trial *t);
 } stage;

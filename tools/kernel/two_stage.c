@@ -1,4 +1,5 @@
 // The stages of the two-stage solver, each on an input of its own.
+#include <float.h>
 #include <math.h>
 
 #include "dense/two_stage/steps.h"
@@ -9,7 +10,7 @@ enum { B = CUEIG_BAND };
 // A matrix on the device, with every stage's arrays beside it.
 typedef struct bench {
   trial *t;
-  int64_t n, ld;
+  int64_t n, ld, group_roots;
   const number *input;
   cueig_view a, z;
   cueig_tridiagonal tridiagonal;
@@ -17,7 +18,7 @@ typedef struct bench {
   cueig_factors factors;
   cueig_band_work band;
   cueig_band_undo_work band_undo;
-  void *chase;
+  cueig_chase_work chase;
   cueig_chase_undo_work chase_undo;
   cueig_divide_work divide;
 } bench;
@@ -33,13 +34,14 @@ static int64_t lay_out(bench *b, void *base) {
   for (size_t i = 0; i < sizeof reals / sizeof *reals; i++)
     *reals[i] = cueig_take(&arena, 2 * b->ld, sizeof(double));
   t->n = (int)n;
+  t->ulp = scalar->is_single ? FLT_EPSILON : DBL_EPSILON;
   t->phases = cueig_take(&arena, n, scalar->bytes);
   b->factors = cueig_factors_take(&arena, scalar, n);
   b->band = cueig_band_take(&arena, scalar, n);
   b->band_undo = cueig_band_undo_take(&arena, scalar, n);
-  b->chase = cueig_chase_take(&arena, n);
+  b->chase = cueig_chase_take(&arena, scalar, n);
   b->chase_undo = cueig_chase_undo_take(&arena, scalar, n);
-  b->divide = cueig_divide_take(&arena, *t, b->z.data);
+  b->divide = cueig_divide_take(&arena, scalar, *t, b->z.data, b->group_roots);
   return arena.used;
 }
 
@@ -61,14 +63,16 @@ static number *get(const bench *b, cueig_view from) {
 }
 
 // Enters the device, and puts a random matrix of this bandwidth in `a`.
-static bench begin(trial *t, int64_t bandwidth) {
-  bench b = {t, t->n, cueig_round_up(t->n, B)};
+static bench begin_with_groups(trial *t, int64_t bandwidth, int64_t group_roots) {
+  bench b = {t, t->n, cueig_round_up(t->n, B), group_roots};
   cueig_gpu_enter(t->gpu, &t->error);
   lay_out(&b, cueig_gpu_reserve(t->gpu, 0, lay_out(&b, NULL)));
   b.input = random_hermitian(t, b.n, b.ld, bandwidth);
   put(&b, b.a, b.input);
   return b;
 }
+
+static bench begin(trial *t, int64_t bandwidth) { return begin_with_groups(t, bandwidth, 0); }
 
 static double end(const bench *b, double error) {
   must(b->t, cueig_gpu_leave(b->t->gpu));
@@ -166,7 +170,7 @@ static double undo_band(trial *t) {
 
 static bench chased(trial *t) {
   bench b = begin(t, B);
-  cueig_chase_bulges(t->gpu, b.a, b.chase, true);
+  cueig_chase_bulges(t->gpu, b.a, &b.chase, true);
   return b;
 }
 
@@ -175,7 +179,7 @@ static double chase(trial *t) {
   return end(&b, reduction_error(&b, times_q2, 1));
 }
 
-// A card that is said to have no multiprocessor has no room for the quicker kernel.
+// A card that is said to have no multiprocessor has no room for a second block.
 static double crowded_chase(trial *t) {
   const cueig_card card = t->gpu->card;
   t->gpu->card.multiprocessors = 0;
@@ -184,24 +188,16 @@ static double crowded_chase(trial *t) {
   return error;
 }
 
-static double undo_chase(trial *t) {
-  const bench b = chased(t);
+static double undo_chase_by(trial *t, bool one_pass) {
+  bench b = chased(t);
+  if (one_pass) b.chase_undo.launch_work = 0;
   const number *want = expect_undone(&b, times_q2);
-  cueig_undo_chase(t->gpu, b.a, &b.chase_undo, b.z);
+  cueig_undo_chase(t->gpu, b.a, &b.chase_undo, b.z, cueig_meter_silent());
   return end(&b, distance(mix_columns(&b, get(&b, b.z)), want, b.n));
 }
 
-static double normalize(trial *t) {
-  const bench b = begin(t, t->n);
-  cueig_normalize(t->gpu, b.z.data, b.a);
-  number *want = get(&b, b.a);
-  for (number *column = want; column < want + b.n * b.ld; column += b.ld) {
-    double length = 0;
-    for (int64_t i = 0; i < b.n; i++) length = hypot(length, cabs(column[i]));
-    for (int64_t i = 0; i < b.n; i++) column[i] /= length;
-  }
-  return end(&b, distance(mix_columns(&b, get(&b, b.z)), mix_columns(&b, want), b.n));
-}
+static double undo_chase(trial *t) { return undo_chase_by(t, false); }
+static double undo_chase_in_passes(trial *t) { return undo_chase_by(t, true); }
 
 // ---- The basis in which they work ----
 
@@ -210,8 +206,12 @@ static number *unshuffled(const bench *b, const number *x) {
   number *z = allocate(b->ld * b->n, sizeof *z);
   memcpy(z, x, (size_t)b->n * sizeof *x);
   put(b, b->z, z);
-  cueig_unshuffle(b->t->gpu, cueig_part(b->z, 0, 0, b->n, 1), 0);
-  return get(b, b->z);
+  cueig_unshuffle(b->t->gpu, cueig_entry(b->z, 0, 1), cueig_part(b->z, 0, 0, b->n, 1), true, 0);
+  number *unit = get(b, b->z) + b->ld;
+  double length = 0;
+  for (int64_t i = 0; i < b->n; i++) length = hypot(length, cabs(x[i]));
+  for (int64_t i = 0; i < b->n; i++) unit[i] *= length;
+  return unit;
 }
 
 // A G' x = G' (G A G') x
@@ -293,7 +293,7 @@ static number *conquer(const bench *b, double *values) {
   cueig_spectrum spectrum = {.n = b->n, .values = values};
   cueig_divide_on_gpu(&(cueig_task){&problem, &spectrum, &block, .gpu = b->t->gpu}, &b->divide,
                       cueig_meter_silent());
-  const double *q = download(b, b->divide.args.q, b->ld * b->n, sizeof *q);
+  const number *q = get(b, cueig_matrix(b->divide.args.q, b->divide.real, b->ld, b->n));
   const int *columns = download(b, b->divide.args.sorted_column, b->n, sizeof *columns);
   number *sorted = allocate(b->ld * b->n, sizeof *sorted);
   for (int64_t j = 0; j < b->n; j++) {
@@ -309,6 +309,19 @@ static double divide(trial *t) {
   return end(&b, eigenpair_error(t, real_matrix(&b), b.n, b.ld, w, q));
 }
 
+// A matrix with constant diagonals hardly deflates, and here its groups have few roots.
+static double divide_with_far_field(trial *t) {
+  const bench b = begin_with_groups(t, 1, cueig_min(t->n / 16, 512));
+  number *a = allocate(b.ld * b.n, sizeof *a);
+  for (int64_t i = 0; i + 1 < b.n; i++)
+    a[i + 1 + i * b.ld] = 1 + b.input[i + i * b.ld] / (double)b.n;
+  put(&b, b.a, a);
+  cueig_extract_tridiagonal(t->gpu, b.a, b.tridiagonal);
+  double *w = allocate(b.n, sizeof *w);
+  const number *q = conquer(&b, w);
+  return end(&b, eigenpair_error(t, real_matrix(&b), b.n, b.ld, w, q));
+}
+
 // Z = P Q
 static double restore_phases(trial *t) {
   const bench b = extracted(t);
@@ -319,20 +332,21 @@ static double restore_phases(trial *t) {
 }
 
 const stage two_stage_stages[] = {
-    {"shuffling the basis", " shuffle unshuffle ", true, shuffle},
-    {"reduction to a band", " factor_panel hermitian_product add_parts update_coefficients ", true,
+    {"shuffling the basis", " shuffle unshuffle ", 0, shuffle},
+    {"reduction to a band", " factor_panel hermitian_product add_parts update_coefficients ", 0,
      band},
-    {"bulge chase", " chase ", true, chase},
-    {"crowded bulge chase", " chase_crowded ", true, crowded_chase},
-    {"making it real", " extract ", true, make_real},
-    {"bisection", " bisect ", true, bisection},
+    {"bulge chase", " chase ", 0, chase},
+    {"the same, in parts", " chase ", 0, crowded_chase},
+    {"making it real", " extract ", 0, make_real},
+    {"bisection", " bisect ", 0, bisection},
     {"divide and conquer",
      " tear sort_values deflate rotate gather_columns find_roots fit_weights form_vectors "
      "multiply_small ",
-     true, divide},
-    {"restoring the phases", " spread ", true, restore_phases},
-    {"undoing the chase", " pack_groups undo_chase ", true, undo_chase},
-    {"undoing the band", " complete_reflectors ", true, undo_band},
-    {"normalizing", " normalize ", true, normalize},
+     0, divide},
+    {"the same, by far fields", " find_neighbours form_far_field ", 385, divide_with_far_field},
+    {"restoring the phases", " spread ", 0, restore_phases},
+    {"undoing the chase", " pack_groups undo_chase ", 0, undo_chase},
+    {"the same, pass by pass", " undo_chase ", 0, undo_chase_in_passes},
+    {"undoing the band", " complete_reflectors ", 0, undo_band},
     {0},
 };

@@ -79,8 +79,18 @@ static int cooperate(const void *f, cueig_dim3 g, cueig_dim3 b, void **args, siz
     const int code = real.name(h, p, q, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);          \
     return mark(code, "product", (int)cueig_min(++products_since, 3));                          \
   }
+WRAP_GEMM(cublasSgemm_v2)
+WRAP_GEMM(cublasCgemm_v2)
 WRAP_GEMM(cublasDgemm_v2)
 WRAP_GEMM(cublasZgemm_v2)
+
+static int gemm_halves(void *h, int p, int q, int m, int n, int k, const void *alpha, const void *a,
+                       int a_type, int lda, const void *b, int b_type, int ldb, const void *beta,
+                       void *c, int c_type, int ldc, int compute, int algorithm) {
+  return mark(real.cublasGemmEx(h, p, q, m, n, k, alpha, a, a_type, lda, b, b_type, ldb, beta, c,
+                                c_type, ldc, compute, algorithm),
+              "product", (int)cueig_min(++products_since, 3));
+}
 
 static int copy_2d(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
                    size_t height, int kind, void *s) {
@@ -95,6 +105,9 @@ cueig_status timeline_install(bool isolate, cueig_error *error) {
   cueig_nv.cudaLibraryGetKernel = get_kernel;
   cueig_nv.cudaLaunchKernel = launch;
   cueig_nv.cudaLaunchCooperativeKernel = cooperate;
+  cueig_nv.cublasGemmEx = gemm_halves;
+  cueig_nv.cublasSgemm_v2 = cublasSgemm_v2;
+  cueig_nv.cublasCgemm_v2 = cublasCgemm_v2;
   cueig_nv.cublasDgemm_v2 = cublasDgemm_v2;
   cueig_nv.cublasZgemm_v2 = cublasZgemm_v2;
   cueig_nv.cudaMemcpy2DAsync = copy_2d;

@@ -5,7 +5,6 @@
 // as L = [V1 Z1 V2 Z2 ...] and R = [Z1 V1 Z2 V2 ...], and A -= L R' is done for many at once.
 #include <math.h>
 
-#include "algebra/algebra.h"
 #include "dense/two_stage/steps.h"
 #include "kernels/dense/two_stage/images.h"
 
@@ -57,6 +56,9 @@ cueig_band_work cueig_band_take(cueig_arena *arena, const cueig_scalar *scalar, 
   work.grams = cueig_take(arena, (blocks + 1) * B * B, scalar->bytes);
   work.parts = cueig_take(arena, most_splits(cueig_ceil_div(n, ROWS)) * ld * B, scalar->bytes);
   work.arrivals = cueig_take(arena, ld / B, sizeof *work.arrivals);
+  // No entry of Z is more than twice the norm of A, whose entries are below 1.
+  work.halves = cueig_halves_take(arena, cueig_halves_bytes(scalar, n, cueig_min(n, STRIP), delay),
+                                  2 * (double)n);
   return work;
 }
 
@@ -148,6 +150,7 @@ void cueig_reduce_to_band(cueig_gpu *gpu, cueig_view a, const cueig_band_work *w
       work,
       factors,
       cueig_resident_blocks(gpu, &hermitian_product, a.scalar, CUEIG_PRODUCT_SHARED_BYTES)};
+  r.algebra.halves = work->halves;
   cueig_gpu_zero(gpu, work->arrivals, a.stride / B * (int64_t)sizeof *work->arrivals);
   if (factors) cueig_gpu_zero(gpu, factors->t.data, factors->bytes);
   for (int64_t j = 0; j + B < n && !gpu->status; j += B) {

@@ -1,5 +1,5 @@
 // Undoes the first stage, by products with wide blocks of its reflectors.
-#include "algebra/algebra.h"
+#include <stdlib.h>
 #include "dense/two_stage/steps.h"
 #include "kernels/dense/two_stage/images.h"
 
@@ -11,7 +11,8 @@ static cueig_kernel complete_reflectors = {&cueig_image_band_complete, "complete
 // Wide blocks run at cuBLAS's full rate, but waste a share of about 3 width / n on their triangles.
 static int64_t block_width(int64_t n) {
   int64_t width = B;
-  while (width < WIDEST && width * width < 16 * n) width *= 2;
+  while (width < WIDEST && width * width < (getenv("X_W") ? atoi(getenv("X_W")) : 16) * n)
+    width *= 2;
   return width;
 }
 
@@ -30,6 +31,12 @@ cueig_band_undo_work cueig_band_undo_take(cueig_arena *arena, const cueig_scalar
   work.scratch = cueig_factors_take(arena, scalar, n).t;
   work.projected = cueig_take_view(arena, scalar, block_width(n), n);
   work.scaled = cueig_take_view(arena, scalar, block_width(n), n);
+  // No entry of V, T, V'V, V'Z or T V'Z is more than 4.
+  const int64_t width = block_width(n);
+  work.halves = cueig_halves_take(
+      arena,
+      cueig_max(cueig_halves_bytes(scalar, n, n, width), cueig_halves_bytes(scalar, width, n, n)),
+      4);
   return work;
 }
 
@@ -63,7 +70,8 @@ static void widen_factors(cueig_gpu *gpu, cueig_view v, const cueig_factors *fac
 void cueig_undo_band(cueig_gpu *gpu, cueig_view a, const cueig_factors *factors,
                      const cueig_band_undo_work *work, cueig_view z, cueig_meter meter) {
   // Without the first 32 rows, which Q1 leaves alone, V is unit lower triangular.
-  const cueig_algebra algebra = cueig_algebra_on_gpu(gpu);
+  cueig_algebra algebra = cueig_algebra_on_gpu(gpu);
+  algebra.halves = work->halves;
   const int64_t m = a.rows - B, width = factors->width;
   const cueig_view v = cueig_part(a, B, 0, m, m);
   cueig_launch(gpu, &complete_reflectors, a.scalar, (cueig_grid){m},

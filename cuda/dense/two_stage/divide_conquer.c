@@ -4,8 +4,7 @@
 // time. The host only reads how much each large merge has deflated, to size its products.
 #include <stdlib.h>
 
-#include "algebra/algebra.h"
-#include "dense/two_stage/steps.h"
+#include "dense/two_stage/merge_vectors.h"
 #include "kernels/dense/two_stage/images.h"
 
 enum {
@@ -13,7 +12,6 @@ enum {
   WARP = 32,
   TILE = CUEIG_PRODUCT_TILE,  // larger merges start at multiples of this, as cuBLAS prefers
   SMALL_MERGE = 384,          // up to this order our own product is quicker than cuBLAS's launches
-  SECULAR_COLUMNS = 4096,     // at least this many vectors are formed and multiplied at a time
 };
 
 static cueig_kernel tear = {&cueig_image_deflate, "tear", THREADS};
@@ -26,23 +24,26 @@ static cueig_kernel find_roots = {&cueig_image_secular, "find_roots", THREADS};
 static cueig_kernel fit_weights = {&cueig_image_secular, "fit_weights", THREADS};
 static cueig_kernel form_vectors = {&cueig_image_secular, "form_vectors", THREADS};
 
-cueig_divide_work cueig_divide_take(cueig_arena *arena, cueig_tridiagonal t, double *spare) {
+cueig_divide_work cueig_divide_take(cueig_arena *arena, const cueig_scalar *scalar,
+                                    cueig_tridiagonal t, void *spare, int64_t group_roots) {
   const int64_t n = t.n, ld = cueig_round_up(n, TILE);
-  cueig_divide_work work = {{t, .gathered = spare, .ld = ld}};
+  cueig_divide_work work = {{t, .gathered = spare, .ld = ld},
+                            cueig_scalar_with(false, scalar->is_single)};
   cueig_merge_args *args = &work.args;
   double **reals[] = {&args->values, &args->sorted,  &args->sorted_z, &args->poles,
                       &args->z,      &args->weights, &args->origins,  &args->offsets};
   for (size_t i = 0; i < sizeof reals / sizeof *reals; i++) {
     *reals[i] = cueig_take(arena, n, sizeof(double));
   }
-  args->sorted_column = cueig_take(arena, n, sizeof(int));
-  args->column = cueig_take(arena, n, sizeof(int));
-  args->slot = cueig_take(arena, n, sizeof(int));
+  int **indices[] = {&args->sorted_column, &args->column,     &args->slots[0],
+                     &args->slots[1],      &args->members[0], &args->members[1]};
+  for (size_t i = 0; i < sizeof indices / sizeof *indices; i++) {
+    *indices[i] = cueig_take(arena, n, sizeof(int));
+  }
   args->deflations = cueig_take(arena, n, sizeof *args->deflations);
   args->rotations = cueig_take(arena, n, sizeof *args->rotations);
-  args->q = cueig_take(arena, ld * n, sizeof(double));
-  work.secular_elements = ld * cueig_min(ld, cueig_max(SECULAR_COLUMNS, ld / 2));
-  args->secular = cueig_take(arena, work.secular_elements, sizeof(double));
+  args->q = cueig_take(arena, ld * n, work.real->bytes);
+  cueig_merge_take(arena, &work, group_roots);
   return work;
 }
 
@@ -60,70 +61,37 @@ static int64_t largest_merge(cueig_level level) {
   return level.unit * cueig_ceil_div(2 * (int64_t)level.units, INT64_C(1) << level.shift);
 }
 
-static void launch_threads(cueig_gpu *gpu, cueig_kernel *kernel, const cueig_merge_args *args,
-                           int64_t threads) {
-  cueig_launch(gpu, kernel, NULL, (cueig_grid){cueig_ceil_div(threads, THREADS)}, args);
+// `real` is NULL for a kernel that touches no vector.
+static void launch_threads(cueig_gpu *gpu, cueig_kernel *kernel, const cueig_scalar *real,
+                           const cueig_merge_args *args, int64_t threads) {
+  cueig_launch(gpu, kernel, real, (cueig_grid){cueig_ceil_div(threads, THREADS)}, args);
 }
 
 // Everything up to the level's eigenvalues and the operands of its products.
-static void solve_level(cueig_gpu *gpu, const cueig_merge_args *args) {
+static void solve_level(cueig_gpu *gpu, const cueig_scalar *real, const cueig_merge_args *args) {
   const int64_t n = args->t.n;
-  launch_threads(gpu, &sort_values, args, n * WARP);
+  launch_threads(gpu, &sort_values, real, args, n * WARP);
   cueig_launch(gpu, &deflate, NULL, (cueig_grid){args->level.merges}, args);
-  launch_threads(gpu, &rotate, args, n);
-  launch_threads(gpu, &gather_columns, args, n * WARP);
-  launch_threads(gpu, &find_roots, args, n * WARP);
-  launch_threads(gpu, &fit_weights, args, n * WARP);
+  launch_threads(gpu, &rotate, real, args, n);
+  launch_threads(gpu, &gather_columns, real, args, n * WARP);
+  launch_threads(gpu, &find_roots, NULL, args, n * WARP);
+  launch_threads(gpu, &fit_weights, NULL, args, n * WARP);
 }
 
-static void multiply_all_small(cueig_gpu *gpu, cueig_merge_args args) {
+static void multiply_all_small(cueig_gpu *gpu, const cueig_scalar *real, cueig_merge_args args) {
   args.secular_ld = largest_merge(args.level);
   args.count = args.t.n;
   const int64_t tiles = cueig_ceil_div(args.secular_ld, TILE);
-  launch_threads(gpu, &form_vectors, &args, (int64_t)args.count * WARP);
-  cueig_launch(gpu, &multiply_small, NULL, (cueig_grid){args.level.merges, tiles, tiles}, &args);
-}
-
-// The new Q of one merge: its deflated columns, and those of its roots [first, last).
-static void multiply_large(cueig_gpu *gpu, cueig_merge_args args, int64_t room, cueig_node node,
-                           cueig_deflation found, int64_t first, int64_t last) {
-  const cueig_algebra algebra = cueig_algebra_on_gpu(gpu);
-  const cueig_scalar *real = cueig_scalar_of(CUEIG_FLOAT64);
-  const int64_t size = node.hi - node.lo, upper_rows = node.mid - node.lo, kept = found.kept;
-  const cueig_view q =
-      cueig_part(cueig_matrix(args.q, real, args.ld, args.t.n), node.lo, node.lo, size, size);
-  const cueig_view old = cueig_part(cueig_matrix(args.gathered, real, args.ld, args.t.n), node.lo,
-                                    node.lo, size, size);
-  cueig_copy(&algebra, cueig_part(q, 0, kept, size, size - kept),
-             cueig_part(old, 0, kept, size, size - kept));
-  if (first >= last) return;
-
-  args.secular_ld = cueig_round_up(kept, TILE);
-  const int64_t pieces = cueig_ceil_div(last - first, room / args.secular_ld);
-  const int64_t each = cueig_ceil_div(last - first, pieces);
-  const cueig_view secular = cueig_matrix(args.secular, real, args.secular_ld, each);
-  // Each half of the rows skips the vectors that are zero there, but for one to stay aligned.
-  const int64_t until = cueig_max(found.upper + found.both, 1);
-  const int64_t from = cueig_min(found.upper - found.upper % 2, kept - 1);
-  const cueig_view upper = cueig_part(old, 0, 0, upper_rows, until);
-  const cueig_view lower = cueig_part(old, upper_rows, from, size - upper_rows, kept - from);
-  for (int64_t j = first; j < last; j += each) {
-    const int64_t count = cueig_min(each, last - j);
-    args.first = (int)(node.lo + j);
-    args.count = (int)count;
-    launch_threads(gpu, &form_vectors, &args, count * WARP);
-    cueig_multiply(&algebra, cueig_part(q, 0, j, upper.rows, count), 1, upper,
-                   cueig_part(secular, 0, 0, upper.cols, count), 0);
-    cueig_multiply(&algebra, cueig_part(q, upper_rows, j, lower.rows, count), 1, lower,
-                   cueig_part(secular, from, 0, lower.cols, count), 0);
-  }
+  launch_threads(gpu, &form_vectors, real, &args, (int64_t)args.count * WARP);
+  cueig_launch(gpu, &multiply_small, real, (cueig_grid){args.level.merges, tiles, tiles}, &args);
 }
 
 // Sorts and stores the final eigenvalues, and narrows the block.
-static void select_pairs(cueig_gpu *gpu, const cueig_task *task, cueig_merge_args args) {
+static void select_pairs(cueig_gpu *gpu, const cueig_task *task, const cueig_scalar *real,
+                         cueig_merge_args args) {
   const int n = args.t.n;
   args.level = (cueig_level){n, 1, n, 1, 0};
-  launch_threads(gpu, &sort_values, &args, (int64_t)n * WARP);
+  launch_threads(gpu, &sort_values, real, &args, (int64_t)n * WARP);
   cueig_gpu_download(gpu, task->spectrum->values + task->block->start, args.sorted,
                      n * (int64_t)sizeof(double));
   if (!gpu->status) cueig_spectrum_narrow(task->spectrum, task->problem, task->block);
@@ -144,8 +112,8 @@ static void selected_roots(cueig_gpu *gpu, const cueig_merge_args *args, const c
 }
 
 // `block` is given for the last level, which forms only the vectors that are wanted.
-static void multiply_all_large(cueig_gpu *gpu, const cueig_merge_args *args, int64_t room,
-                               const cueig_block *block) {
+static void multiply_all_large(cueig_gpu *gpu, const cueig_divide_work *work,
+                               const cueig_merge_args *args, const cueig_block *block) {
   const int64_t found_bytes = args->level.merges * (int64_t)sizeof(cueig_deflation);
   const int64_t bytes = found_bytes + args->t.n * (int64_t)sizeof(int);
   if (gpu->status) return;
@@ -158,7 +126,8 @@ static void multiply_all_large(cueig_gpu *gpu, const cueig_merge_args *args, int
   for (int merge = 0; merge < args->level.merges && !gpu->status; merge++) {
     int64_t first = 0, last = found[merge].kept;
     if (block) selected_roots(gpu, args, block, last, (int *)(found + 1), &first, &last);
-    multiply_large(gpu, *args, room, cueig_node_of(args->level, merge), found[merge], first, last);
+    cueig_merge_vectors(gpu, work, args, cueig_node_of(args->level, merge), found[merge], first,
+                        last);
   }
   free(found);
 }
@@ -166,18 +135,20 @@ static void multiply_all_large(cueig_gpu *gpu, const cueig_merge_args *args, int
 void cueig_divide_on_gpu(const cueig_task *task, const cueig_divide_work *work, cueig_meter meter) {
   cueig_gpu *gpu = task->gpu;
   cueig_merge_args args = work->args;
+  const cueig_scalar *real = work->real;
   const int n = args.t.n;
-  cueig_gpu_zero(gpu, args.q, args.ld * n * (int64_t)sizeof(double));
-  launch_threads(gpu, &tear, &args, n);
+  cueig_gpu_zero(gpu, args.q, args.ld * n * real->bytes);
+  launch_threads(gpu, &tear, real, &args, n);
   for (int height = 0, is_last = false; !is_last && !gpu->status; height++) {
     args.level = level_at(n, height);
     is_last = args.level.merges == 1;
-    solve_level(gpu, &args);
-    if (is_last) select_pairs(gpu, task, args);
-    if (largest_merge(args.level) <= SMALL_MERGE) {
-      multiply_all_small(gpu, args);
+    args.is_small = largest_merge(args.level) <= SMALL_MERGE;
+    solve_level(gpu, real, &args);
+    if (is_last) select_pairs(gpu, task, real, args);
+    if (args.is_small) {
+      multiply_all_small(gpu, real, args);
     } else {
-      multiply_all_large(gpu, &args, work->secular_elements, is_last ? task->block : NULL);
+      multiply_all_large(gpu, work, &args, is_last ? task->block : NULL);
       (void)cueig_gpu_report(gpu, meter, 1.0 / args.level.merges / args.level.merges);
     }
   }

@@ -1,4 +1,4 @@
-// Our own solver, wholly on the GPU and in double precision:
+// Our own solver, wholly on the GPU:
 //
 //   G A G' = Q1 B Q1'   by plane rotations G, and then to a band, by matrix products
 //   B = Q2 T Q2'   to a tridiagonal matrix, by chasing bulges
@@ -6,6 +6,8 @@
 //
 // and the vectors are G' Q1 Q2 P Q. docs/algorithm.md says why this beats a one-stage reduction.
 #include "dense/two_stage/engine.h"
+
+#include <float.h>
 
 #include "dense/two_stage/steps.h"
 
@@ -23,7 +25,7 @@ typedef struct workspace {
 
   // These take turns in one piece of memory.
   cueig_band_work band;
-  void *chase;
+  cueig_chase_work chase;
   cueig_divide_work divide;
   cueig_chase_undo_work chase_undo;
   cueig_band_undo_work band_undo;
@@ -33,7 +35,7 @@ static int64_t lay_out(workspace *w, void *base, const cueig_scalar *scalar, int
                        bool vectors) {
   const int64_t ld = cueig_round_up(n, CUEIG_BAND);
   cueig_arena lasting = {base, 0};
-  *w = (workspace){.t.n = (int)n};
+  *w = (workspace){{(int)n, scalar->is_single ? FLT_EPSILON : DBL_EPSILON}};
   w->t.d = cueig_take(&lasting, n, sizeof(double));
   w->t.e = cueig_take(&lasting, n, sizeof(double));
   w->t.norm = cueig_take(&lasting, 1, sizeof(double));
@@ -48,9 +50,9 @@ static int64_t lay_out(workspace *w, void *base, const cueig_scalar *scalar, int
 
   cueig_arena turns[] = {lasting, lasting, lasting, lasting, lasting};
   w->band = cueig_band_take(&turns[0], scalar, n);
-  w->chase = cueig_chase_take(&turns[1], n);
+  w->chase = cueig_chase_take(&turns[1], scalar, n);
   if (vectors) {
-    w->divide = cueig_divide_take(&turns[2], w->t, w->z.data);
+    w->divide = cueig_divide_take(&turns[2], scalar, w->t, w->z.data, 0);
     w->chase_undo = cueig_chase_undo_take(&turns[3], scalar, n);
     w->band_undo = cueig_band_undo_take(&turns[4], scalar, n);
   }
@@ -76,7 +78,7 @@ static void tridiagonalize(const cueig_task *task, const workspace *w, bool vect
     cueig_reduce_to_band(gpu, task->a, &w->band, vectors ? &w->factors : NULL,
                          cueig_meter_part(task->meter, 0, after->band));
   }
-  if (needs_second_stage(task)) cueig_chase_bulges(gpu, task->a, w->chase, vectors);
+  if (needs_second_stage(task)) cueig_chase_bulges(gpu, task->a, &w->chase, vectors);
   cueig_extract_tridiagonal(gpu, task->a, w->t);
   (void)cueig_gpu_report(gpu, task->meter, after->tridiagonal);
 }
@@ -99,14 +101,15 @@ static void find_pairs(const cueig_task *task, const workspace *w) {
 
   const cueig_view a = task->a, z = cueig_part(w->z, 0, 0, a.rows, count);
   cueig_spread_phases(gpu, w->t, w->divide.args.q, w->divide.args.sorted_column + first, z);
-  if (needs_second_stage(task)) cueig_undo_chase(gpu, a, &w->chase_undo, z);
-  (void)cueig_gpu_report(gpu, task->meter, after->chase_undone);
+  if (needs_second_stage(task)) {
+    cueig_undo_chase(gpu, a, &w->chase_undo, z,
+                     cueig_meter_part(task->meter, after->values, after->chase_undone));
+  }
   if (needs_first_stage(task)) {
     cueig_undo_band(gpu, a, &w->factors, &w->band_undo, z,
                     cueig_meter_part(task->meter, after->chase_undone, 1));
-    cueig_unshuffle(gpu, z, task->salt);
   }
-  cueig_normalize(gpu, cueig_entry(a, 0, first), z);
+  cueig_unshuffle(gpu, cueig_entry(a, 0, first), z, needs_first_stage(task), task->salt);
 }
 
 static cueig_status solve(const cueig_task *task) {
@@ -118,19 +121,18 @@ static cueig_status solve(const cueig_task *task) {
   return task->gpu->status;
 }
 
-// Its kernels that wait on one another must all be on the card at once.
+// It needs the tensor cores of Ampere, and some of its kernels' blocks wait for one another.
 static bool fits(const cueig_machine *machine, const cueig_problem *problem, const char **why) {
+  (void)problem;
   const cueig_card *card = machine->card;
-  *why = "this card cannot hold the two-stage solver's kernels at this order";
-  return card->cooperative &&
-         card->shared_bytes >= cueig_max(CUEIG_PRODUCT_SHARED_BYTES, CUEIG_UNDO_SHARED_BYTES) &&
-         cueig_chase_fits(card, cueig_widened(problem->scalar), problem->n);
+  *why = "this card cannot run the two-stage solver's kernels";
+  return card->major >= 8 && card->cooperative && card->shared_bytes >= CUEIG_MOST_SHARED_BYTES;
 }
 
 const cueig_engine cueig_two_stage_engine = {"the two-stage solver",
                                              CUEIG_ALGORITHM_TWO_STAGE,
                                              CUEIG_BACKEND_GPU,
-                                             .widens = true,
+                                             .widens = false,
                                              fits,
                                              bytes,
                                              solve};

@@ -10,7 +10,7 @@ void cueig_shuffle(cueig_gpu *gpu, cueig_view a, unsigned salt) {
                &(cueig_shuffle_args){a.data, a.stride, (int)a.rows, salt});
 }
 
-void cueig_unshuffle(cueig_gpu *gpu, cueig_view z, unsigned salt) {
+void cueig_unshuffle(cueig_gpu *gpu, void *to, cueig_view z, bool was_shuffled, unsigned salt) {
   cueig_launch(gpu, &unshuffle, z.scalar, (cueig_grid){z.cols},
-               &(cueig_shuffle_args){z.data, z.stride, (int)z.rows, salt});
+               &(cueig_unshuffle_args){{z.data, z.stride, (int)z.rows, salt}, was_shuffled, to});
 }

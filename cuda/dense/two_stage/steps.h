@@ -6,18 +6,24 @@
 #ifndef CUEIG_DENSE_TWO_STAGE_STEPS_H
 #define CUEIG_DENSE_TWO_STAGE_STEPS_H
 
+#include "algebra/algebra.h"
 #include "dense/common/engine.h"
 #include "gpu/gpu.h"
 #include "kernels/dense/two_stage/band.h"
 #include "kernels/dense/two_stage/tridiagonal.h"
+
+// Room for the factors of products, whose entries are at most `bound`.
+static inline cueig_halves cueig_halves_take(cueig_arena *arena, int64_t bytes, double bound) {
+  return (cueig_halves){cueig_take(arena, bytes, 1), bytes, bound};
+}
 
 // ---- Into a basis in which no two entries are alike (shuffle.c) ----
 
 // a = G a G', as far as the first stage reads it.
 void cueig_shuffle(cueig_gpu *gpu, cueig_view a, unsigned salt);
 
-// z = G' z.
-void cueig_unshuffle(cueig_gpu *gpu, cueig_view z, unsigned salt);
+// Writes the columns of G' z, or of z if it was not shuffled, with the stride of z and length 1.
+void cueig_unshuffle(cueig_gpu *gpu, void *to, cueig_view z, bool was_shuffled, unsigned salt);
 
 // ---- Dense to band: A = Q1 B Q1' (band_reduce.c, band_undo.c) ----
 
@@ -33,10 +39,12 @@ typedef struct cueig_band_work {
   cueig_view left, right, products, coefficients;
   void *grams, *parts;
   unsigned *arrivals;
+  cueig_halves halves;
 } cueig_band_work;
 
 typedef struct cueig_band_undo_work {
   cueig_view grams, scratch, projected, scaled;
+  cueig_halves halves;
 } cueig_band_undo_work;
 
 cueig_factors cueig_factors_take(cueig_arena *arena, const cueig_scalar *scalar, int64_t n);
@@ -53,29 +61,29 @@ void cueig_reduce_to_band(cueig_gpu *gpu, cueig_view a, const cueig_band_work *w
 void cueig_undo_band(cueig_gpu *gpu, cueig_view a, const cueig_factors *factors,
                      const cueig_band_undo_work *work, cueig_view z, cueig_meter meter);
 
-// ---- Band to tridiagonal: B = Q2 T Q2' (bulge_chase.c) ----
+// ---- Band to tridiagonal: B = Q2 T Q2' (bulge_chase.c, chase_undo.c) ----
+
+typedef struct cueig_chase_work {
+  void *mailboxes, *parked;
+} cueig_chase_work;
 
 typedef struct cueig_chase_undo_work {
   void *groups;
   int *counters;
+  double launch_work;  // the most for each multiprocessor
 } cueig_chase_undo_work;
 
-void *cueig_chase_take(cueig_arena *arena, int64_t n);
+cueig_chase_work cueig_chase_take(cueig_arena *arena, const cueig_scalar *scalar, int64_t n);
 cueig_chase_undo_work cueig_chase_undo_take(cueig_arena *arena, const cueig_scalar *scalar,
                                             int64_t n);
 
-// Whether the card can hold all the blocks of the chase at once.
-bool cueig_chase_fits(const cueig_card *card, const cueig_scalar *scalar, int64_t n);
-
 // Leaves T in the lower triangle of `a`, and the reflectors, if kept, in the upper.
-void cueig_chase_bulges(cueig_gpu *gpu, cueig_view a, void *work, bool keep_reflectors);
+void cueig_chase_bulges(cueig_gpu *gpu, cueig_view a, const cueig_chase_work *work,
+                        bool keep_reflectors);
 
 // z = Q2 z.
-void cueig_undo_chase(cueig_gpu *gpu, cueig_view a, const cueig_chase_undo_work *work,
-                      cueig_view z);
-
-// Writes the columns of z, with its stride, at the length 1 from which Q2 has let them drift.
-void cueig_normalize(cueig_gpu *gpu, void *to, cueig_view z);
+void cueig_undo_chase(cueig_gpu *gpu, cueig_view a, const cueig_chase_undo_work *work, cueig_view z,
+                      cueig_meter meter);
 
 // ---- T = P R P', with R real (tridiagonal.c) ----
 
@@ -85,19 +93,23 @@ void cueig_extract_tridiagonal(cueig_gpu *gpu, cueig_view a, cueig_tridiagonal t
 // The eigenvalues of R, ascending.
 void cueig_bisect(cueig_gpu *gpu, cueig_tridiagonal t, double *values);
 
-// z = P times these columns of q, which has the stride of z.
-void cueig_spread_phases(cueig_gpu *gpu, cueig_tridiagonal t, const double *q, const int *columns,
+// z = P times these columns of q, which is real, with the precision and the stride of z.
+void cueig_spread_phases(cueig_gpu *gpu, cueig_tridiagonal t, const void *q, const int *columns,
                          cueig_view z);
 
-// ---- R = Q W Q' (divide_conquer.c) ----
+// ---- R = Q W Q' (divide_conquer.c, merge_vectors.c) ----
 
 typedef struct cueig_divide_work {
   cueig_merge_args args;
+  const cueig_scalar *real;  // of the vectors; all else is in double precision
   int64_t secular_elements;
+  void *far_factor, *far_sums;
 } cueig_divide_work;
 
-// `spare` is an ld x n array of doubles that is free until the vectors are.
-cueig_divide_work cueig_divide_take(cueig_arena *arena, cueig_tridiagonal t, double *spare);
+// `spare` is an ld x n array of reals that is free until the vectors are. `group_roots` may be 0,
+// for the quickest.
+cueig_divide_work cueig_divide_take(cueig_arena *arena, const cueig_scalar *scalar,
+                                    cueig_tridiagonal t, void *spare, int64_t group_roots);
 
 // Stores the task's eigenvalues and narrows its block. Vector j of the narrowed range is left in
 // column args.sorted_column[j] of args.q.

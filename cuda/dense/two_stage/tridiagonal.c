@@ -16,7 +16,7 @@ void cueig_bisect(cueig_gpu *gpu, cueig_tridiagonal t, double *values) {
   cueig_launch(gpu, &bisect, NULL, (cueig_grid){blocks}, &(cueig_bisect_args){t, values});
 }
 
-void cueig_spread_phases(cueig_gpu *gpu, cueig_tridiagonal t, const double *q, const int *columns,
+void cueig_spread_phases(cueig_gpu *gpu, cueig_tridiagonal t, const void *q, const int *columns,
                          cueig_view z) {
   cueig_launch(gpu, &spread, z.scalar, (cueig_grid){z.cols},
                &(cueig_spread_args){q, columns, t, z.data, z.stride});

@@ -1,7 +1,7 @@
 // Streams an array through shared memory in equal pieces, a few ahead of the block that reads them.
 #pragma once
 
-#include "kernels/common/kernel.cuh"
+#include "kernels/common/async_copy.cuh"
 
 template <int SLOTS, int BYTES>
 class Conveyor {
@@ -25,12 +25,14 @@ class Conveyor {
   }
 
   // The next piece, which stays until the call after.
-  DEVICE const double2 *next() {
+  DEVICE const void *next() {
 #if __CUDA_ARCH__ >= 900
     // The copy engine must not overwrite a slot while reads of it are still under way.
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-#endif
     __syncthreads();
+#else
+    await_batches<SLOTS - 2>();
+#endif
     fetch(taken_ + SLOTS - 1);
     const int slot = taken_ % SLOTS;
 #if __CUDA_ARCH__ >= 900
@@ -48,12 +50,11 @@ class Conveyor {
   enum { COUNT = BYTES / sizeof(double2) };
 
   DEVICE void fetch(int piece) {
-    if (piece >= pieces_) return;
     double2 *slot = storage_.slots[piece % SLOTS];
     const double2 *from = source_ + int64_t{piece} * COUNT;
 #if __CUDA_ARCH__ >= 900
     // The copy engine does it, at the cost of two instructions in one thread.
-    if (threadIdx.x > 0) return;
+    if (threadIdx.x > 0 || piece >= pieces_) return;
     asm volatile(
         "mbarrier.arrive.expect_tx.shared.b64 _, [%3], %2;"
         "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::
@@ -61,7 +62,9 @@ class Conveyor {
         "l"(from), "r"(BYTES), "r"(barrier(piece % SLOTS))
         : "memory");
 #else
-    for (int i = threadIdx.x; i < COUNT; i += blockDim.x) slot[i] = from[i];
+    for (int i = threadIdx.x; i < COUNT && piece < pieces_; i += blockDim.x)
+      start_copy(slot + i, from + i);
+    close_batch();
 #endif
   }
 

@@ -11,22 +11,39 @@
 #define DYNAMIC_SHARED(name) extern __shared__ __align__(16) unsigned char name[]
 #endif
 
-// The entry points name_float64 and name_complex128, which call name<T>(args).
+// The entry points name_float32 and name_float64, which call name<T>(args).
+#define REAL_KERNELS(name, Args, ...)                              \
+  KERNEL(name##_float32, Args, __VA_ARGS__) { name<float>(args); } \
+  KERNEL(name##_float64, Args, __VA_ARGS__) { name<double>(args); }
+
+// Those, and name_complex64 and name_complex128.
+#define SCALAR_KERNELS(name, Args, ...)                                       \
+  REAL_KERNELS(name, Args, __VA_ARGS__)                                       \
+  KERNEL(name##_complex64, Args, __VA_ARGS__) { name<Complex<float>>(args); } \
+  KERNEL(name##_complex128, Args, __VA_ARGS__) { name<Complex<double>>(args); }
+
+// Only name_float64 and name_complex128.
 #define WIDE_KERNELS(name, Args, ...)                               \
   KERNEL(name##_float64, Args, __VA_ARGS__) { name<double>(args); } \
   KERNEL(name##_complex128, Args, __VA_ARGS__) { name<Complex<double>>(args); }
-
-// Those, and name_float32 and name_complex64.
-#define SCALAR_KERNELS(name, Args, ...)                                       \
-  KERNEL(name##_float32, Args, __VA_ARGS__) { name<float>(args); }            \
-  KERNEL(name##_complex64, Args, __VA_ARGS__) { name<Complex<float>>(args); } \
-  WIDE_KERNELS(name, Args, __VA_ARGS__)
 
 constexpr int WARP = 32;
 constexpr unsigned ALL_LANES = ~0u;
 
 DEVICE int lane_index() { return threadIdx.x % WARP; }
 DEVICE int warp_index() { return threadIdx.x / WARP; }
+
+// Two reals that move as one.
+template <class R>
+using Two = std::conditional_t<is_single<R>, float2, double2>;
+
+template <class To, class From>
+DEVICE To with_bits_of(const From &x) {
+  static_assert(sizeof(To) == sizeof(From));
+  To y;
+  memcpy(&y, &x, sizeof y);
+  return y;
+}
 
 // The value that `lane` holds.
 template <class T>

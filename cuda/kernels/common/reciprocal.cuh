@@ -4,7 +4,7 @@
 
 #include "kernels/common/scalar.cuh"
 
-// Each refines the hardware's 20-bit estimate by one step of third order.
+// In double precision, each refines the hardware's 20-bit estimate by one step of third order.
 
 DEVICE double reciprocal(double x) {
 #ifdef __CUDA_ARCH__
@@ -25,5 +25,28 @@ DEVICE double reciprocal_root(double x) {
   return fma(fma(error, 0.375, 0.5), error * y, y);
 #else
   return 1 / sqrt(x);
+#endif
+}
+
+// In single precision the estimate is already within two ulp, but errs more to one side. One step
+// of Newton's takes that out.
+
+DEVICE float reciprocal(float x) {
+#ifdef __CUDA_ARCH__
+  float y;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
+  return fmaf(fmaf(-x, y, 1), y, y);
+#else
+  return 1 / x;
+#endif
+}
+
+DEVICE float reciprocal_root(float x) {
+#ifdef __CUDA_ARCH__
+  float y;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
+  return fmaf(fmaf(-x * y, y, 1), 0.5f * y, y);
+#else
+  return float(1 / sqrt(double{x}));
 #endif
 }

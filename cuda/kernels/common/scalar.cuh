@@ -17,13 +17,33 @@ constexpr bool is_complex = false;
 template <class R>
 constexpr bool is_complex<Complex<R>> = true;
 
+template <class T>
+struct RealOf {
+  using Type = T;
+};
+template <class R>
+struct RealOf<Complex<R>> {
+  using Type = R;
+};
+
+// The type of T's parts. A parameter of this type takes no part in deduction, so it converts.
+template <class T>
+using Real = typename RealOf<T>::Type;
+
+template <class T>
+constexpr bool is_single = std::is_same_v<Real<T>, float>;
+
 // T in double precision.
 template <class T>
 using Wide = std::conditional_t<is_complex<T>, Complex<double>, double>;
 
-// The doubles in a wide scalar.
+// The reals in a scalar.
 template <class T>
 constexpr int PARTS = is_complex<T> ? 2 : 1;
+
+// One ulp of 1.
+template <class T>
+constexpr Real<T> EPSILON = is_single<T> ? 0x1p-23 : 0x1p-52;
 
 using Z = Complex<double>;
 
@@ -36,37 +56,47 @@ DEVICE Z widen(Complex<R> x) {
 
 // The T nearest to re + i im.
 template <class T>
-DEVICE T make(double re, double im = 0) {
+DEVICE T make(Real<T> re, Real<T> im = 0) {
   if constexpr (is_complex<T>) {
-    return {static_cast<decltype(T::re)>(re), static_cast<decltype(T::re)>(im)};
+    return {re, im};
   } else {
-    return static_cast<T>(re);
+    return re;
   }
 }
 
-DEVICE double real(double x) { return x; }
-DEVICE double imag(double) { return 0; }
-DEVICE double conj(double x) { return x; }
-DEVICE double abs2(double x) { return x * x; }
-DEVICE double modulus(double x) { return fabs(x); }
+// The arithmetic below stays in the precision of its operands.
 
-DEVICE double real(Z x) { return x.re; }
-DEVICE double imag(Z x) { return x.im; }
-DEVICE Z conj(Z x) { return {x.re, -x.im}; }
-DEVICE double abs2(Z x) { return x.re * x.re + x.im * x.im; }
-DEVICE double modulus(Z x) { return hypot(x.re, x.im); }
+template <class T>
+DEVICE Real<T> real(T x) {
+  if constexpr (is_complex<T>) {
+    return x.re;
+  } else {
+    return x;
+  }
+}
 
-DEVICE Z operator-(Z a) { return {-a.re, -a.im}; }
-DEVICE Z operator+(Z a, Z b) { return {a.re + b.re, a.im + b.im}; }
-DEVICE Z operator-(Z a, Z b) { return {a.re - b.re, a.im - b.im}; }
-DEVICE Z operator*(double a, Z b) { return {a * b.re, a * b.im}; }
-DEVICE Z operator*(Z a, double b) { return b * a; }
-DEVICE Z operator*(Z a, Z b) { return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re}; }
+template <class T>
+DEVICE Real<T> imag(T x) {
+  if constexpr (is_complex<T>) {
+    return x.im;
+  } else {
+    return 0;
+  }
+}
 
-// c + a b, in fused operations.
-DEVICE double mad(double a, double b, double c) { return fma(a, b, c); }
-DEVICE Z mad(Z a, Z b, Z c) {
-  return {fma(a.re, b.re, fma(-a.im, b.im, c.re)), fma(a.re, b.im, fma(a.im, b.re, c.im))};
+template <class T>
+DEVICE T conj(T x) {
+  return make<T>(real(x), -imag(x));
+}
+
+template <class T>
+DEVICE Real<T> abs2(T x) {
+  return is_complex<T> ? real(x) * real(x) + imag(x) * imag(x) : real(x) * real(x);
+}
+
+template <class T>
+DEVICE Real<T> modulus(T x) {
+  return is_complex<T> ? hypot(real(x), imag(x)) : fabs(real(x));
 }
 
 template <class T>
@@ -74,13 +104,52 @@ DEVICE bool is_zero(T x) {
   return real(x) == 0 && imag(x) == 0;
 }
 
+template <class R>
+DEVICE Complex<R> operator-(Complex<R> a) {
+  return {-a.re, -a.im};
+}
+template <class R>
+DEVICE Complex<R> operator+(Complex<R> a, Complex<R> b) {
+  return {a.re + b.re, a.im + b.im};
+}
+template <class R>
+DEVICE Complex<R> operator-(Complex<R> a, Complex<R> b) {
+  return {a.re - b.re, a.im - b.im};
+}
+template <class R>
+DEVICE Complex<R> operator*(Real<R> a, Complex<R> b) {
+  return {a * b.re, a * b.im};
+}
+template <class R>
+DEVICE Complex<R> operator*(Complex<R> a, Real<R> b) {
+  return b * a;
+}
+template <class R>
+DEVICE Complex<R> operator*(Complex<R> a, Complex<R> b) {
+  return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+// c + a b, in fused operations.
+DEVICE float mad(float a, float b, float c) { return fmaf(a, b, c); }
+DEVICE double mad(double a, double b, double c) { return fma(a, b, c); }
+template <class R>
+DEVICE Complex<R> mad(Complex<R> a, Complex<R> b, Complex<R> c) {
+  return {mad(a.re, b.re, mad(-a.im, b.im, c.re)), mad(a.re, b.im, mad(a.im, b.re, c.im))};
+}
+
 // A matrix is scaled so that its largest entry is near 1. A square below this then stands for
 // something far under rounding, and is taken as zero before it can underflow.
-constexpr double NEGLIGIBLE_SQUARE = 0x1p-800;
+template <class T>
+constexpr Real<T> NEGLIGIBLE_SQUARE = is_single<T> ? 0x1p-80 : 0x1p-800;
 
-// x / |x|, or 1 where x is negligible.
-DEVICE double phase(double x) { return x < 0 ? -1.0 : 1.0; }
-DEVICE Z phase(Z x) {
-  const double square = abs2(x);
-  return square > NEGLIGIBLE_SQUARE * 0x1p-200 ? x * rsqrt(square) : Z{1, 0};
+// x / |x|, or 1 where x is far below even that.
+template <class T>
+DEVICE T phase(T x) {
+  if constexpr (is_complex<T>) {
+    constexpr Real<T> LEAST = is_single<T> ? 0x1p-120 : 0x1p-1000;
+    const Real<T> square = abs2(x);
+    return square > LEAST ? x * rsqrt(square) : T{1, 0};
+  } else {
+    return x < 0 ? -1 : 1;
+  }
 }

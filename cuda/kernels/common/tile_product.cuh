@@ -3,10 +3,29 @@
 
 #include "kernels/common/hardware.cuh"
 #include "kernels/common/kernel.cuh"
+#include "kernels/common/narrow.cuh"
+
+// mma in single precision, from two TF32 parts of each operand. Their 22 bits and two signs hold
+// it to about an ulp, at any scale. The tensor cores cut a sum off where they should round it, so
+// they add up only these eight terms, the small parts first.
+DEVICE void mma(float (&c)[4], const float (&a)[4], float2 b) {
+  const auto high = [](float x) {
+    return with_bits_of<float>((with_bits_of<uint32_t>(x) + 0x1000) & ~0x1fffu);
+  };
+  const float a_high[4] = {high(a[0]), high(a[1]), high(a[2]), high(a[3])};
+  const float a_low[4] = {a[0] - a_high[0], a[1] - a_high[1], a[2] - a_high[2], a[3] - a_high[3]};
+  const float2 b_high = {high(b.x), high(b.y)};
+  float sums[4] = {};
+  mma_tf32(sums, a_low, b_high);
+  mma_tf32(sums, a_high, {b.x - b_high.x, b.y - b_high.y});
+  mma_tf32(sums, a_high, b_high);
+#pragma unroll
+  for (int i = 0; i < 4; i++) c[i] += sums[i];
+}
 
 // Two elements that follow each other in a column. The first has an even index.
 template <class T>
-struct alignas(16) Pair {
+struct alignas(sizeof(T) < 8 ? 8 : 16) Pair {
   T x, y;
 };
 
@@ -17,7 +36,7 @@ DEVICE Pair<T> pair_at(const T *p) {
 
 template <class T>
 struct TileProduct {
-  double parts[PARTS<T>][4] = {};
+  Real<T> parts[PARTS<T>][4] = {};
 
   // The place of this lane's element i.
   static DEVICE int row(int i) { return lane_index() / 4 + i / 2 * 8; }
@@ -27,10 +46,10 @@ struct TileProduct {
 
   // Adds A B, with the operands spread over the lanes as for mma.
   DEVICE void add(const T (&a)[4], Pair<T> b) {
-    const double re[4] = {real(a[0]), real(a[1]), real(a[2]), real(a[3])};
+    const Real<T> re[4] = {real(a[0]), real(a[1]), real(a[2]), real(a[3])};
     mma(parts[0], re, {real(b.x), real(b.y)});
     if constexpr (is_complex<T>) {
-      const double im[4] = {imag(a[0]), imag(a[1]), imag(a[2]), imag(a[3])};
+      const Real<T> im[4] = {imag(a[0]), imag(a[1]), imag(a[2]), imag(a[3])};
       mma(parts[1], re, {imag(b.x), imag(b.y)});
       mma(parts[0], im, {-imag(b.x), -imag(b.y)});
       mma(parts[1], im, {real(b.x), real(b.y)});

@@ -24,10 +24,14 @@ DEVICE void fence() {
 }
 
 // Reads what another block has written, past this multiprocessor's cache.
-DEVICE double fresh(const double *p) { return __ldcg(p); }
-DEVICE Z fresh(const Z *p) {
-  const double2 x = __ldcg(reinterpret_cast<const double2 *>(p));
-  return {x.x, x.y};
+template <class T>
+DEVICE T fresh(const T *p) {
+  if constexpr (is_complex<T>) {
+    const auto x = __ldcg(reinterpret_cast<const Two<Real<T>> *>(p));
+    return {x.x, x.y};
+  } else {
+    return __ldcg(p);
+  }
 }
 
 // ---- Every block with every other ----
@@ -75,7 +79,7 @@ using Word = unsigned long long;
 // itself whether it has arrived, and no fence is needed.
 template <class T>
 struct Letter {
-  enum { WORDS = 2 * PARTS<T> };
+  enum { WORDS = sizeof(T) / sizeof(uint32_t) };
   Word words[WORDS];
 
   DEVICE bool is_from(int round) const {
@@ -86,10 +90,10 @@ struct Letter {
   }
 
   DEVICE T open() const {
-    const auto part = [&](int w) {
-      return __longlong_as_double(words[w] << 32 | uint32_t(words[w + 1]));
-    };
-    return make<T>(part(0), part(WORDS - 2));
+    uint32_t bits[WORDS];
+#pragma unroll
+    for (int w = 0; w < WORDS; w++) bits[w] = uint32_t(words[w]);
+    return with_bits_of<T>(bits);
   }
 };
 
@@ -98,11 +102,12 @@ struct Slots {
   volatile Word words[Letter<T>::WORDS][COUNT];
 
   DEVICE void send(int slot, T x, int round) {
+    struct Bits {
+      uint32_t of[Letter<T>::WORDS];
+    };
+    const Bits bits = with_bits_of<Bits>(x);
 #pragma unroll
-    for (int w = 0; w < Letter<T>::WORDS; w++) {
-      const Word bits = __double_as_longlong(w < 2 ? real(x) : imag(x));
-      words[w][slot] = Word(round) << 32 | uint32_t(w % 2 ? bits : bits >> 32);
-    }
+    for (int w = 0; w < Letter<T>::WORDS; w++) words[w][slot] = Word(round) << 32 | bits.of[w];
   }
 
   DEVICE Letter<T> look(int slot) const {

@@ -39,7 +39,7 @@ DEVICE void small_blocks(const cueig_small_blocks_args &args) {
     v[i][j] = make<W>(i == j);
     largest = fmax(largest, abs2(a[i][j]));
   }
-  const double negligible = fmax(block_max(largest) * 0x1p-110, NEGLIGIBLE_SQUARE);
+  const double negligible = fmax(block_max(largest) * 0x1p-110, NEGLIGIBLE_SQUARE<double>);
 
   const int r = threadIdx.x % PAIRS, c = threadIdx.x / PAIRS;
   bool moving = size > 1;

@@ -19,8 +19,7 @@ enum {
   CUEIG_PRODUCT_SHARED_BYTES = 75 << 10,
 
   CUEIG_CHASE_THREADS = 64,
-  CUEIG_BOARD_ELEMENTS = (CUEIG_BAND + 7) * CUEIG_BAND,  // of shared memory, for each of its blocks
-  CUEIG_CROWDED_BLOCKS = 12,   // on a multiprocessor, by the registers of the chase's leaner kernel
+  CUEIG_PARKED_ELEMENTS = (2 * CUEIG_BAND + 1) * CUEIG_BAND,
   CUEIG_MAILBOX_BYTES = 4096,  // for each position of the chase
 
   // The second stage is undone in passes of 128 sweeps, as many as fit a window of the vectors into
@@ -29,11 +28,15 @@ enum {
   CUEIG_GROUP = 8,
   CUEIG_GROUP_ELEMENTS = 2 * CUEIG_GROUP * (CUEIG_BAND + CUEIG_GROUP),
   CUEIG_PACK_THREADS = 128,
-  CUEIG_UNDO_THREADS = 128,
-  CUEIG_UNDO_WARP_DOUBLES = 16,  // of each row, for each warp: 16 real columns or 8 complex
+  CUEIG_UNDO_THREADS = 256,     // at most
+  CUEIG_UNDO_WARP_BYTES = 128,  // of each row, for each warp
   CUEIG_UNDO_SLOTS = 3,
   CUEIG_UNDO_SLOT_BYTES = 4 * CUEIG_GROUP_ELEMENTS * 8,
-  CUEIG_UNDO_SHARED_BYTES = CUEIG_UNDO_SLOTS * CUEIG_UNDO_SLOT_BYTES + 64,
+  CUEIG_UNDO_SHARED_BYTES = CUEIG_UNDO_SLOTS * CUEIG_UNDO_SLOT_BYTES + 128,
+  CUEIG_UNDO_PORCH_BYTES = CUEIG_BAND * CUEIG_UNDO_WARP_BYTES,  // more, for each warp
+
+  CUEIG_MOST_SHARED_BYTES =
+      CUEIG_UNDO_SHARED_BYTES + CUEIG_UNDO_THREADS / 32 * CUEIG_UNDO_PORCH_BYTES,
 };
 
 typedef struct cueig_shuffle_args {
@@ -43,12 +46,11 @@ typedef struct cueig_shuffle_args {
   unsigned salt;  // another gives other angles
 } cueig_shuffle_args;
 
-typedef struct cueig_normalize_args {
-  void *to;
-  const void *from;
-  int64_t ld;  // of both
-  int n;
-} cueig_normalize_args;
+typedef struct cueig_unshuffle_args {
+  cueig_shuffle_args shuffle;  // of the vectors
+  int was_shuffled;
+  void *to;  // with their ld
+} cueig_unshuffle_args;
 
 typedef struct cueig_panel_args {
   void *panel, *copies[2];  // the copies receive V, with its zeros and ones
@@ -84,12 +86,19 @@ typedef struct cueig_complete_args {
   int width;
 } cueig_complete_args;
 
+typedef struct cueig_stretch {
+  int first, last;
+} cueig_stretch;
+
 typedef struct cueig_chase_args {
   void *a;
   int64_t ld;
   int n;
   int keep_reflectors;
-  void *mailboxes;  // zero
+  void *mailboxes;  // zero before the first launch
+  void *parked;
+  cueig_stretch sweeps, fronts;  // a front is a sweep plus a position
+  int first_position;
 } cueig_chase_args;
 
 typedef struct cueig_undo_chase_args {
@@ -98,6 +107,7 @@ typedef struct cueig_undo_chase_args {
   void *z;
   int64_t ld;  // of a and z
   int n, columns;
+  int top_pass;   // the first to be undone; the grid's y counts the passes down from it
   int *counters;  // zero: one for tickets, then one for each warp of the grid
 } cueig_undo_chase_args;
 

@@ -14,4 +14,4 @@ DEVICE void complete_reflectors(const cueig_complete_args &args) {
   }
 }
 
-WIDE_KERNELS(complete_reflectors, cueig_complete_args, THREADS)
+SCALAR_KERNELS(complete_reflectors, cueig_complete_args, THREADS)

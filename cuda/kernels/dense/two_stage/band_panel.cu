@@ -18,7 +18,7 @@
 constexpr int B = CUEIG_BAND, THREADS = CUEIG_PANEL_THREADS, WARPS = THREADS / WARP;
 
 // The factor by which a squared norm's rounding error may grow before a new round.
-constexpr double MAX_GROWTH = 4;
+constexpr int MAX_GROWTH = 4;
 
 // Of a 32 x 32 matrix, a lane owns one column, and a warp these rows.
 constexpr int OWN = B / WARPS;
@@ -38,10 +38,10 @@ struct Round {
   // has still to undergo. M's later rows are the identity's.
   T work[B][B + 1];
 
-  T r[B];           // step c's row of R
-  T factor[B];      // how much of column c each later column gains
-  T scale[B];       // takes a finished column to its v
-  double start[B];  // the columns' squared norms when the round began
+  T r[B];            // step c's row of R
+  T factor[B];       // how much of column c each later column gains
+  T scale[B];        // takes a finished column to its v
+  Real<T> start[B];  // the columns' squared norms when the round began
 };
 
 // Returns the Gram matrix of the rows from `first` on, row by row. The block owns rows [lo, hi) of
@@ -93,12 +93,12 @@ DEVICE const T *form_gram(const cueig_panel_args &args, Round<T> &round, GridBar
 template <class T>
 DEVICE void plan_step(Round<T> &round, int c) {
   const int j = lane_index();
-  const double square = real(round.work[c][c]);
+  const Real<T> square = real(round.work[c][c]);
   const T alpha = round.head[c][c], top = round.head[c][j], sign = phase(alpha);
   // A null column's reflector only changes the sign of row c.
-  const bool is_null = !(square > NEGLIGIBLE_SQUARE);
-  const double inverse = reciprocal_root(square);
-  const double lead = fma(square, inverse, real(conj(sign) * alpha));
+  const bool is_null = !(square > NEGLIGIBLE_SQUARE<T>);
+  const Real<T> inverse = reciprocal_root(square);
+  const Real<T> lead = mad(square, inverse, real(conj(sign) * alpha));
   const T scale = is_null ? T{} : conj(sign) * reciprocal(lead);
   const T r = is_null ? -top : -sign * (round.work[c][j] * inverse);
   round.r[j] = r;
@@ -110,9 +110,9 @@ DEVICE void plan_step(Round<T> &round, int c) {
 template <class T>
 DEVICE bool has_cancelled(const Round<T> &round, int c) {
   const int i = lane_index();
-  const double share = abs2(round.work[i][c]);
-  const double weight = warp_sum((i < c ? share : i == c) * round.start[i]);
-  return !(weight <= MAX_GROWTH * fmax(real(round.work[c][c]), NEGLIGIBLE_SQUARE));
+  const Real<T> share = abs2(round.work[i][c]);
+  const Real<T> weight = warp_sum((i < c ? share : i == c) * round.start[i]);
+  return !(weight <= MAX_GROWTH * fmax(real(round.work[c][c]), NEGLIGIBLE_SQUARE<T>));
 }
 
 template <class T>
@@ -222,4 +222,4 @@ DEVICE void factor_panel(const cueig_panel_args &args) {
   }
 }
 
-WIDE_KERNELS(factor_panel, cueig_panel_args, THREADS, 1)
+SCALAR_KERNELS(factor_panel, cueig_panel_args, THREADS, 1)

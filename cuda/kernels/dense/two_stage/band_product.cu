@@ -7,46 +7,23 @@
 //
 // To fill the card, the steps are split between the thread blocks of a column of the grid, each of
 // which writes a part of the sum.
+#include "kernels/common/async_copy.cuh"
 #include "kernels/common/tile_product.cuh"
 #include "kernels/dense/two_stage/band.h"
 
 constexpr int B = CUEIG_BAND, ROWS = CUEIG_PRODUCT_ROWS, THREADS = ROWS, STAGES = 3;
-
-// Starts a copy of 16 bytes to shared memory, or of zeros if they do not exist.
-DEVICE void start_copy(void *to, const void *from, bool exists) {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.cg.shared.global.L2::256B [%0], [%1], 16, %2;" ::"r"(
-                   static_cast<unsigned>(__cvta_generic_to_shared(to))),
-               "l"(from), "r"(exists ? 16 : 0)
-               : "memory");
-#else
-  *static_cast<double2 *>(to) = exists ? *static_cast<const double2 *>(from) : double2{};
-#endif
-}
-
-DEVICE void await_oldest_stage() {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
-#endif
-  __syncthreads();
-}
-
-DEVICE void close_stage() {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.commit_group;" ::: "memory");
-#endif
-}
 
 // A slice of a block, 128 bytes deep in the inner index, and the rows of V that it multiplies. The
 // paddings spread a warp's reads over the banks.
 template <class T>
 struct Stage {
   enum { DEPTH = CUEIG_PRODUCT_SLICE_BYTES / sizeof(T), RUN = 16 / sizeof(T) };
+  enum { PADDED_DEPTH = DEPTH + (RUN > 1 ? 4 : 2) };
   union {
     T direct[DEPTH][ROWS + 2 * RUN];
-    T adjoint[ROWS][DEPTH + 2 * RUN];
+    T adjoint[ROWS][PADDED_DEPTH];
   };
-  T v[B][DEPTH + 2 * RUN];
+  T v[B][PADDED_DEPTH];
 
   // Starts to copy HEIGHT x WIDTH elements, of which `height` x `width` exist.
   template <int HEIGHT, int WIDTH, int LD>
@@ -58,7 +35,8 @@ struct Stage {
     from += i + first * ld;
 #pragma unroll
     for (int j = 0; j < WIDTH; j += ACROSS, from += ACROSS * ld)
-      start_copy(&to[first + j][i], from, first + j < end);
+      start_copy(reinterpret_cast<double2 *>(&to[first + j][i]),
+                 reinterpret_cast<const double2 *>(from), first + j < end);
   }
 
   DEVICE void fetch(const cueig_product_args &args, int row, int inner) {
@@ -122,14 +100,14 @@ DEVICE void hermitian_product(const cueig_product_args &args) {
     if (slice < count && ahead.exists(args)) {
       stages[slice % STAGES].fetch(args, row, ahead.inner);
     }
-    close_stage();
+    close_batch();
     ahead.advance();
   };
   for (int slice = 0; slice < STAGES - 1; slice++) fetch(slice);
 
   TileProduct<T> sums[2][B / 8];
   for (int slice = 0; slice < count; slice++, now.advance()) {
-    await_oldest_stage();
+    await_batches<STAGES - 2>();
     fetch(slice + STAGES - 1);
     if (!now.exists(args)) continue;
     if (now.inner >= row + ROWS) {
@@ -154,7 +132,7 @@ DEVICE void hermitian_product(const cueig_product_args &args) {
   }
 }
 
-WIDE_KERNELS(hermitian_product, cueig_product_args, THREADS, 2)
+SCALAR_KERNELS(hermitian_product, cueig_product_args, THREADS, 2)
 
 // Adds up the parts. A thread owns one entry of Y, and blockIdx.y is its column.
 template <class T>
@@ -168,4 +146,4 @@ DEVICE void add_parts(const cueig_product_args &args) {
   static_cast<T *>(args.y)[args.top + i + blockIdx.y * args.ld] = sum;
 }
 
-WIDE_KERNELS(add_parts, cueig_product_args, THREADS)
+SCALAR_KERNELS(add_parts, cueig_product_args, THREADS)

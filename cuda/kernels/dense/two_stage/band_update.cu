@@ -10,17 +10,17 @@ constexpr int B = CUEIG_BAND, THREADS = CUEIG_PANEL_THREADS, WARPS = THREADS / W
 template <class T>
 struct Triangle {
   T above[B][B + 1];
-  double inverse[B];
+  Real<T> inverse[B];
 
   DEVICE void load(const T *gram, int64_t ld) {
-    const double square = real(gram[lane_index() * (ld + 1)]);
+    const Real<T> square = real(gram[lane_index() * (ld + 1)]);
 #pragma unroll
     for (int k = 0; k < B; k += WARPS) {
       const int i = lane_index(), j = k + warp_index();
       above[i][j] = -gram[i + j * ld];
     }
     // v'v is at least 1, except that the last panel may have more columns than rows.
-    if (warp_index() == 0) inverse[lane_index()] = 2 * reciprocal(fmax(square, 1.0));
+    if (warp_index() == 0) inverse[lane_index()] = 2 * reciprocal(fmax(square, Real<T>(1)));
   }
 
   // x = x T, for a row that one thread holds.
@@ -62,13 +62,13 @@ DEVICE void update_coefficients(const cueig_coefficients_args &args) {
 #pragma unroll
     for (int e = 0; e < 4; e++) {
       const int i = top + tile.row(e), j = left + tile.col(e);
-      s[i][j] = 0.5 * products[k + B + i + j * ld] - tile[e];
+      s[i][j] = 0.5f * products[k + B + i + j * ld] - tile[e];
     }
     __syncthreads();
     if (warp_index() > 0) return;
     row = k + lane;
 #pragma unroll
-    for (int j = 0; j < B; j++) x[j] = -0.5 * (s[lane][j] + conj(s[j][lane]));
+    for (int j = 0; j < B; j++) x[j] = -0.5f * (s[lane][j] + conj(s[j][lane]));
   } else {
     if (row >= k) row += B;
 #pragma unroll
@@ -96,4 +96,4 @@ DEVICE void update_coefficients(const cueig_coefficients_args &args) {
   }
 }
 
-WIDE_KERNELS(update_coefficients, cueig_coefficients_args, THREADS)
+SCALAR_KERNELS(update_coefficients, cueig_coefficients_args, THREADS)

@@ -34,7 +34,7 @@ KERNEL(bisect, cueig_bisect_args, CUEIG_BISECT_THREADS) {
   const int thread = blockIdx.x * CUEIG_BISECT_THREADS + threadIdx.x;
   const int index = thread / LANES, point = thread % LANES + 1;
   double low = -3, width = 6;  // Gershgorin's bounds
-  while (width > 0x1p-53) {
+  while (width > args.t.ulp / 2) {
     width /= LANES + 1;
     const bool is_above = count_below(args.t, fma(width, double(point), low)) <= index;
     low = fma(width, double(warp_sum<LANES>(int{is_above})), low);

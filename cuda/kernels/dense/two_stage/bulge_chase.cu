@@ -4,11 +4,15 @@
 // bulge that this makes down the band, with one more reflector at each position k, on rows
 // [s + 32k, s + 32k + 32). A reflector is I - u u'.
 //
-// Block k works at position k in every sweep, and keeps those rows of the band in registers: one
-// warp has the diagonal tile D and the other the tile O to its left. A lane has the row that is
+// Block k works at position k, sweep after sweep, and keeps those rows of the band in registers:
+// one warp has the diagonal tile D and the other the tile O to its left. A lane has the row that is
 // congruent to it, and the columns move down one register a sweep. So the tiles slide along the
 // diagonal, and only their edges travel: u goes to the block below, and the top row to the block
 // above. The launch is cooperative, so every block that is waited for is running.
+//
+// The work of sweep s at position k waits for none with a greater s, or a greater s + k. So where
+// the card cannot hold a block for every position, a launch takes a range of each, and its blocks
+// leave their tiles in memory for the next.
 //
 // The result replaces the diagonal and subdiagonal. Sweep s leaves its reflectors end to end in
 // column n - s of the upper triangle, which they fill exactly.
@@ -28,20 +32,28 @@ struct alignas(256) Mailbox {
 };
 static_assert(sizeof(Mailbox<Z>) <= CUEIG_MAILBOX_BYTES);
 
+// What a position keeps between launches, for each lane.
+template <class T>
+struct Parked {
+  T tiles[2][B][WARP], column[B];
+};
+static_assert(sizeof(Parked<double>) == CUEIG_PARKED_ELEMENTS * sizeof(double));
+
 // Vectors that the lanes or the two warps share, indexed from the tile's first row or column.
 template <class T>
 struct alignas(16) Board {
   T above[B], u[B], z[B], p[B], row[B], column[B];
   T transposed[B][B + 1];
 };
-static_assert(sizeof(Board<double>) == CUEIG_BOARD_ELEMENTS * sizeof(double));
 
 template <class T>
 struct Position {
   const cueig_chase_args &args;
   Board<T> &board;
-  const int k = blockIdx.x;
+  const int k = args.first_position + blockIdx.x;
   const int sweeps = args.n - 1 - k * B;
+  const int first = max(args.sweeps.first, args.fronts.first - k);
+  const int last = min(min(args.sweeps.last, args.fronts.last - k), sweeps);
 
   DEVICE T &at(int i, int j) const { return static_cast<T *>(args.a)[i + j * args.ld]; }
   DEVICE Mailbox<T> &mailbox(int block) const {
@@ -59,6 +71,25 @@ struct Position {
     if (col < 0 || row >= args.n || row - col > B) return {};
     return i == j ? make<T>(real(at(i, i))) : i > j ? at(i, j) : conj(at(j, i));
   }
+
+  DEVICE Parked<T> &parked() const { return static_cast<Parked<T> *>(args.parked)[k]; }
+
+  // This lane's row of the warp's tile, which starts so many tiles left of the diagonal.
+  DEVICE void load(T (&row)[B], int left) const {
+    if (first == 1) {
+#pragma unroll
+      for (int j = 0; j < B; j++) row[j] = band(1 + k * B + offset(1), 1 + (k - left) * B + j);
+    } else {
+#pragma unroll
+      for (int j = 0; j < B; j++) row[j] = parked().tiles[left][j][lane_index()];
+    }
+  }
+
+  DEVICE void park(const T (&row)[B], int left) const {
+    if (last == sweeps) return;
+#pragma unroll
+    for (int j = 0; j < B; j++) parked().tiles[left][j][lane_index()] = row[j];
+  }
 };
 
 // A sum of 32 terms, in four chains that can overlap.
@@ -74,11 +105,12 @@ DEVICE T dot(Term add_term) {
 template <class T>
 DEVICE T reflector(T x, bool is_first, int first_lane, T &beta) {
   const T alpha = from_lane(x, first_lane), sign = phase(alpha);
-  const double rest = warp_sum(is_first ? 0 : abs2(x));
-  const double square = rest + abs2(alpha), norm = square * reciprocal_root(square);
-  const double lead = norm + real(conj(sign) * alpha);
-  const T u = (is_first ? sign * lead : x) * reciprocal_root(0.5 * fma(lead, lead, rest));
-  const bool is_needed = rest > fmax(NEGLIGIBLE_SQUARE, 0x1p-110 * abs2(alpha));
+  const Real<T> rest = warp_sum(is_first ? 0 : abs2(x));
+  const Real<T> square = rest + abs2(alpha), norm = square * reciprocal_root(square);
+  const Real<T> lead = norm + real(conj(sign) * alpha);
+  const T u = (is_first ? sign * lead : x) * reciprocal_root(0.5f * mad(lead, lead, rest));
+  const bool is_needed =
+      rest > fmax(NEGLIGIBLE_SQUARE<T>, EPSILON<T> * EPSILON<T> / 64 * abs2(alpha));
   beta = is_needed ? -sign * norm : alpha;
   return is_needed ? u : T{};
 }
@@ -90,11 +122,11 @@ DEVICE void slide_off_diagonal(const Position<T> &position) {
   const int k = position.k, lane = lane_index(), n = position.args.n;
   Mailbox<T> &mail = position.mailbox(k);
   T o[B];
-#pragma unroll
-  for (int j = 0; j < B; j++)
-    o[j] = position.band(1 + k * B + position.offset(1), 1 + (k - 1) * B + j);
+  position.load(o, 1);
+  if (position.first > 1) board.column[lane] = position.parked().column[lane];
+  __syncwarp();
 
-  for (int s = 1; s <= position.sweeps; s++) {
+  for (int s = position.first; s <= position.last; s++) {
     const int i = position.offset(s);
     const bool fed = position.is_fed(s);
     Letter<T> from_above, from_below;
@@ -135,6 +167,8 @@ DEVICE void slide_off_diagonal(const Position<T> &position) {
 #pragma unroll
     for (int j = 1; j < B; j++) o[j - 1] = i == 0 ? T{} : mad(u, board.z[j], o[j]);
   }
+  position.park(o, 1);
+  position.parked().column[lane] = board.column[lane];
 }
 
 // D = (I - u u') D (I - u u') = D - u p' - p u', where p = D u - (u' D u / 2) u.
@@ -143,10 +177,9 @@ DEVICE void slide_diagonal(const Position<T> &position) {
   Board<T> &board = position.board;
   const int k = position.k;
   T d[B];
-#pragma unroll
-  for (int j = 0; j < B; j++) d[j] = position.band(1 + k * B + position.offset(1), 1 + k * B + j);
+  position.load(d, 0);
 
-  for (int s = 1; s <= position.sweeps; s++) {
+  for (int s = position.first; s <= position.last; s++) {
     const int i = position.offset(s);
     if (s > 1) {
       T entry = {};
@@ -167,7 +200,7 @@ DEVICE void slide_diagonal(const Position<T> &position) {
 
     const T u = board.u[i];
     const T du = dot<T>([&](int j, T sum) { return mad(d[j], board.u[j], sum); });
-    const T p = du - (0.5 * warp_sum(real(conj(u) * du))) * u;
+    const T p = du - (0.5f * warp_sum(real(conj(u) * du))) * u;
     board.p[i] = p;
     __syncwarp();
     const auto updated = [&](int j) {
@@ -181,12 +214,14 @@ DEVICE void slide_diagonal(const Position<T> &position) {
     for (int j = 1; j < B; j++) d[j - 1] = updated(j);
     meet(false);
   }
+  position.park(d, 0);
 }
 
 template <class T>
 DEVICE void chase(const cueig_chase_args &args) {
   __shared__ Board<T> board;
   const Position<T> position = {args, board};
+  if (position.first > position.last) return;
   if (warp_index() == 0) {
     slide_off_diagonal(position);
   } else {
@@ -194,12 +229,4 @@ DEVICE void chase(const cueig_chase_args &args) {
   }
 }
 
-WIDE_KERNELS(chase, cueig_chase_args, CUEIG_CHASE_THREADS)
-
-// The same with few registers and some spills, for a band too long to be resident otherwise.
-template <class T>
-DEVICE void chase_crowded(const cueig_chase_args &args) {
-  chase<T>(args);
-}
-
-WIDE_KERNELS(chase_crowded, cueig_chase_args, CUEIG_CHASE_THREADS, CUEIG_CROWDED_BLOCKS)
+SCALAR_KERNELS(chase, cueig_chase_args, CUEIG_CHASE_THREADS)

@@ -2,15 +2,19 @@
 #include "kernels/dense/two_stage/merge.cuh"
 
 // Tears T into n matrices of order 1. Q is zero beforehand.
-KERNEL(tear, cueig_merge_args, THREADS) {
+template <class R>
+DEVICE void tear(const cueig_merge_args &args) {
   const int i = blockIdx.x * THREADS + threadIdx.x;
   if (i >= args.t.n) return;
   args.values[i] = args.t.d[i] - args.t.e[i] - (i > 0 ? args.t.e[i - 1] : 0);
-  args.q[i + i * args.ld] = 1;
+  static_cast<R *>(args.q)[i + i * args.ld] = 1;
 }
 
+REAL_KERNELS(tear, cueig_merge_args, THREADS)
+
 // A warp finds one value's place in its merge by counting those below it.
-KERNEL(sort_values, cueig_merge_args, THREADS) {
+template <class R>
+DEVICE void sort_values(const cueig_merge_args &args) {
   const int p = warp_position();
   if (p >= args.t.n) return;
   const cueig_node node = node_at(args.level, p);
@@ -28,8 +32,11 @@ KERNEL(sort_values, cueig_merge_args, THREADS) {
   if (lane_index() > 0) return;
   args.sorted[place] = args.values[p];
   args.sorted_column[place] = p;
-  args.sorted_z[place] = args.q[(p < node.mid ? node.mid - 1 : node.mid) + p * args.ld];
+  args.sorted_z[place] =
+      static_cast<R *>(args.q)[(p < node.mid ? node.mid - 1 : node.mid) + p * args.ld];
 }
+
+REAL_KERNELS(sort_values, cueig_merge_args, THREADS)
 
 // Which children's rows a vector reaches.
 enum Reach { UPPER = 1, LOWER = 2, BOTH = 3 };
@@ -38,20 +45,6 @@ struct Pole {
   double d, z;
   int column, reach;
 };
-
-// Numbers the kept vectors, whose slots hold their reach, in three runs.
-DEVICE void assign_slots(int *slots, const cueig_deflation &found) {
-  int next[] = {0, found.upper + found.both, found.upper};
-  for (int start = 0, lane = lane_index(); start < found.kept; start += WARP) {
-    const int reach = start + lane < found.kept ? slots[start + lane] : 0;
-#pragma unroll
-    for (int r = UPPER; r <= BOTH; r++) {
-      const unsigned alike = __ballot_sync(ALL_LANES, reach == r);
-      if (reach == r) slots[start + lane] = next[r - 1] + __popc(alike & ((1u << lane) - 1));
-      next[r - 1] += __popc(alike);
-    }
-  }
-}
 
 DEVICE Pole pole_from_lane(const Pole &pole, int lane) {
   return {from_lane(pole.d, lane), from_lane(pole.z, lane), from_lane(pole.column, lane),
@@ -63,7 +56,7 @@ DEVICE Pole pole_from_lane(const Pole &pole, int lane) {
 // changes the test of the next pole, so the lanes settle everything up to one, and then look again.
 KERNEL(deflate, cueig_merge_args, WARP) {
   const cueig_node node = cueig_node_of(args.level, blockIdx.x);
-  const double rho = coupling(args, node), tolerance = 0x1p-51 * *args.t.norm;
+  const double rho = coupling(args, node), tolerance = 2 * args.t.ulp * *args.t.norm;
   const int lane = lane_index();
   const unsigned lanes_below = (1u << lane) - 1;
   cueig_deflation found = {};
@@ -74,13 +67,19 @@ KERNEL(deflate, cueig_merge_args, WARP) {
     const unsigned all = __ballot_sync(ALL_LANES, chosen);
     const int at = node.lo + found.kept + __popc(all & lanes_below);
     found.kept += __popc(all);
-    found.upper += __popc(__ballot_sync(ALL_LANES, chosen && pole.reach == UPPER));
-    found.both += __popc(__ballot_sync(ALL_LANES, chosen && pole.reach == BOTH));
+#pragma unroll
+    for (int half = 0; half < 2; half++) {
+      const bool reaches = chosen && (pole.reach >> half & 1);
+      const unsigned alike = __ballot_sync(ALL_LANES, reaches);
+      const int slot = found.reaching[half] + __popc(alike & lanes_below);
+      found.reaching[half] += __popc(alike);
+      if (chosen) args.slots[half][at] = reaches ? slot : -1;
+      if (reaches) args.members[half][node.lo + slot] = at - node.lo;
+    }
     if (!chosen) return;
     args.poles[at] = pole.d;
     args.z[at] = pole.z;
     args.column[at] = pole.column;
-    args.slot[at] = pole.reach;
   };
   const auto drop = [&](bool chosen, const Pole &pole) {
     const unsigned all = __ballot_sync(ALL_LANES, chosen);
@@ -89,13 +88,16 @@ KERNEL(deflate, cueig_merge_args, WARP) {
     const int at = end + __popc(all & lanes_below);
     args.values[at] = pole.d;
     args.column[at] = pole.column;
-    args.slot[at] = at - node.lo;
+    args.slots[0][at] = args.slots[1][at] = at - node.lo;
   };
 
   Pole last = {};  // neither kept nor dropped yet; there is none while its reach is 0
   for (int start = node.lo; start < node.hi; start += WARP) {
     const int i = min(start + lane, node.hi - 1), column = args.sorted_column[i];
-    Pole own = {args.sorted[i], args.sorted_z[i], column, column < node.mid ? UPPER : LOWER};
+    Pole own = {args.sorted[i], args.sorted_z[i], column,
+                args.is_small       ? BOTH
+                : column < node.mid ? UPPER
+                                    : LOWER};
     const bool exists = start + lane < node.hi;
     const bool matters = rho * fabs(own.z) > tolerance;
     drop(exists && !matters, own);
@@ -125,6 +127,4 @@ KERNEL(deflate, cueig_merge_args, WARP) {
   }
   keep(lane == 0 && last.reach, last);
   if (lane == 0) args.deflations[node.index] = found;
-  __syncwarp();
-  assign_slots(args.slot + node.lo, found);
 }

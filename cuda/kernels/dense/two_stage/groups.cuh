@@ -5,7 +5,7 @@
 // be applied before any at the next position, 32 rows down.
 #pragma once
 
-#include "kernels/common/kernel.cuh"
+#include "kernels/common/split.cuh"
 #include "kernels/dense/two_stage/band.h"
 
 constexpr int B = CUEIG_BAND, PASS = CUEIG_PASS, GROUP = CUEIG_GROUP;
@@ -13,6 +13,14 @@ constexpr int GROUPS = PASS / GROUP, HEIGHT = B + GROUP;
 
 // A tile is 8 rows.
 constexpr int GROUP_TILES = HEIGHT / 8, STEP_TILES = B / 8, WINDOW_TILES = (PASS + B) / 8;
+
+// A lane's share of a tile of V or W, as the tensor cores take it.
+template <class R>
+using Operand = std::conditional_t<is_single<R>, Split, double2>;
+
+// In single precision, these lift Z, V and W to where their low parts keep all their bits. No entry
+// of Z may reach 4.
+constexpr float Z_SCALE = 0x1p14, V_SCALE = 8, W_SCALE = 16;
 
 DEVICE int positions_of(int n, int pass) { return (n - pass * PASS + B - 1) / B; }
 

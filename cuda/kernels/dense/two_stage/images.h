@@ -12,8 +12,8 @@
   X("dense/two_stage", bisect)        \
   X("dense/two_stage", bulge_chase)   \
   X("dense/two_stage", deflate)       \
+  X("dense/two_stage", far_field)     \
   X("dense/two_stage", merge)         \
-  X("dense/two_stage", normalize)     \
   X("dense/two_stage", pack_groups)   \
   X("dense/two_stage", secular)       \
   X("dense/two_stage", shuffle)       \

@@ -1,5 +1,9 @@
 // Packs the bulge chase's reflectors into groups, ready for the tensor cores.
+#include "kernels/common/noise.h"
 #include "kernels/dense/two_stage/groups.cuh"
+
+DEVICE double2 operand(double x, double y, float) { return {x, y}; }
+DEVICE Split operand(float x, float y, float scale) { return split(scale * x, scale * y); }
 
 // A warp packs one group, as the right operands of conj(V) and then of -W transposed, tile by tile
 // and real part before imaginary. The grid is (groups / warps, positions, passes).
@@ -13,20 +17,25 @@ DEVICE void pack_groups(const cueig_undo_chase_args &args) {
   const int group = blockIdx.x * WARPS + warp_index(), k = blockIdx.y, pass = blockIdx.z;
   if (k >= positions_of(n, pass)) return;
 
+  // Every reflector has u'u = 2. Rounding next to a power of two leans to one side, and a vector
+  // meets so many that its rows would drift apart by n / 25 ulp. So each gets a length of its own.
+  const Real<T> length = 1.5f + 0.5f * Real<T>(cueig_noise(pass * PASS + group * GROUP + lane, k));
 #pragma unroll
   for (int c = 0; c < GROUP; c++) {
     const int sweep = pass * PASS + group * GROUP + c, row = k * B + lane;
     const bool exists = sweep > 0 && sweep + row < n;
-    v[c][c + lane] = exists ? static_cast<const T *>(args.a)[row + (n - sweep) * args.ld] : T{};
+    const T u = exists ? static_cast<const T *>(args.a)[row + (n - sweep) * args.ld] : T{};
+    v[c][c + lane] = from_lane(length, c) * u;
     if (lane < GROUP) v[c][lane < c ? lane : lane + B] = {};
   }
   __syncwarp();
 
-  double2 *out = reinterpret_cast<double2 *>(
+  auto *out = reinterpret_cast<Operand<Real<T>> *>(
       pass_start<T>(args, pass) + int64_t{k * GROUPS + GROUPS - 1 - group} * CUEIG_GROUP_ELEMENTS);
   const auto put = [&](int tile, T x, T y) {
-    out[tile * PARTS<T> * WARP + lane] = {real(x), real(y)};
-    if (is_complex<T>) out[(2 * tile + 1) * WARP + lane] = {imag(x), imag(y)};
+    const float scale = tile < GROUP_TILES ? V_SCALE : W_SCALE;
+    out[tile * PARTS<T> * WARP + lane] = operand(real(x), real(y), scale);
+    if (is_complex<T>) out[(2 * tile + 1) * WARP + lane] = operand(imag(x), imag(y), scale);
   };
 #pragma unroll
   for (int i = 0; i < GROUP_TILES; i++)
@@ -37,9 +46,9 @@ DEVICE void pack_groups(const cueig_undo_chase_args &args) {
   for (int r = 0; r < HEIGHT; r++) {
     for (int h = 0; h < 2; h++) sums[h] = mad(conj(v[g][r]), v[2 * t + h][r], sums[h]);
   }
-  // The diagonal is 2 or 0. Dividing by what it really is keeps the product unitary.
+  // The diagonal is at least 2, or else 0.
   for (int h = 0; h < 2; h++) {
-    gram[g][2 * t + h] = g == 2 * t + h ? make<T>(2 / fmax(real(sums[h]), 1.0)) : sums[h];
+    gram[g][2 * t + h] = g == 2 * t + h ? make<T>(2 / fmax(real(sums[h]), Real<T>(1))) : sums[h];
   }
   __syncwarp();
 
@@ -59,4 +68,4 @@ DEVICE void pack_groups(const cueig_undo_chase_args &args) {
     put(GROUP_TILES + i, v[2 * t][8 * i + g], v[2 * t + 1][8 * i + g]);
 }
 
-WIDE_KERNELS(pack_groups, cueig_undo_chase_args, CUEIG_PACK_THREADS)
+SCALAR_KERNELS(pack_groups, cueig_undo_chase_args, CUEIG_PACK_THREADS)

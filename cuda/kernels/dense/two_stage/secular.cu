@@ -77,8 +77,9 @@ KERNEL(find_roots, cueig_merge_args, THREADS) {
                                            : model_root(c, weights[0], weights[1], gap, between);
     const double distance = offset > 0 ? next : -next;
     const bool inside = distance > nearest && distance < farthest;
-    const bool converged = fabs(f) <= 0x1p-50 * (1 / rho + fabs(left.value) + fabs(right.value)) ||
-                           farthest - nearest <= 0x1p-51 * farthest;
+    const bool converged =
+        fabs(f) <= 4 * args.t.ulp * (1 / rho + fabs(left.value) + fabs(right.value)) ||
+        farthest - nearest <= 2 * args.t.ulp * farthest;
     if (inside && (converged || step < PATIENCE || step % 2)) {
       offset = next;
     } else if (!converged) {
@@ -103,29 +104,54 @@ KERNEL(fit_weights, cueig_merge_args, THREADS) {
   double product = 1;
 #pragma unroll 4
   for (int j = lane_index(); j < eq.size; j += WARP) {
-    product *= ((origins[j] - pole) + offsets[j]) / (j == eq.index ? 1 : eq.d[j] - pole);
+    product *= ((origins[j] - pole) + offsets[j]) * reciprocal(j == eq.index ? 1 : eq.d[j] - pole);
   }
   product = warp_reduce(product, [](double a, double b) { return a * b; });
   if (lane_index() == 0) args.weights[p] = copysign(sqrt(product), args.z[p]);
 }
 
+// Chebyshev's polynomial of degree k.
+DEVICE double chebyshev(int k, double t) {
+  double value = 1, next = t;
+  for (; k > 0; k--) {
+    const double after = fma(2 * t, next, -value);
+    value = next;
+    next = after;
+  }
+  return value;
+}
+
 // A root's vector is z[i] / (d[i] - x), normalised, with its rows in the order of the slots.
-KERNEL(form_vectors, cueig_merge_args, THREADS) {
+template <class R>
+DEVICE void form_vectors(const cueig_merge_args &args) {
   if (warp_position() >= args.count) return;
-  const int p = args.first + warp_position();
+  const int p = args.first + warp_position(), lane = lane_index();
   const Equation eq(args, p);
   if (eq.index >= eq.size) return;
   const double *weights = args.weights + eq.node.lo, origin = args.origins[p],
                offset = args.offsets[p];
-  const int *slots = args.slot + eq.node.lo;
   const auto component = [&](int i) {
     return weights[i] * reciprocal((eq.d[i] - origin) - offset);
   };
   double square = 0;
 #pragma unroll 4
-  for (int i = lane_index(); i < eq.size; i += WARP) square += abs2(component(i));
+  for (int i = lane; i < eq.size; i += WARP) square += abs2(component(i));
   const double scale = 1 / sqrt(warp_sum(square));
-  double *__restrict__ vector = args.secular + warp_position() * args.secular_ld;
+
+  R *__restrict__ vector = static_cast<R *>(args.secular) + warp_position() * args.secular_ld;
+  for (int half = 0; half < (args.is_small ? 1 : 2); half++, vector += args.secular_ld / 2) {
+    cueig_slots near = {0, args.deflations[eq.node.index].reaching[half]};
+    if (args.terms) {
+      const cueig_group &group = args.groups[eq.index / args.group_roots];
+      const double t = ((origin - group.centre) + offset) / group.radius;
+      if (lane < args.terms) vector[lane] = chebyshev(lane, t) * scale / group.radius;
+      near = group.near[half];
+    }
+    const int *members = args.members[half] + eq.node.lo + near.first;
 #pragma unroll 4
-  for (int i = lane_index(); i < eq.size; i += WARP) vector[slots[i]] = component(i) * scale;
+    for (int i = lane; i < near.count; i += WARP)
+      vector[args.terms + i] = component(members[i]) * scale;
+  }
 }
+
+REAL_KERNELS(form_vectors, cueig_merge_args, THREADS)

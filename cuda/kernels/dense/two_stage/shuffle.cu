@@ -4,25 +4,26 @@
 // A matrix product adds its terms in one long chain. When they are all alike, as for a matrix with
 // a constant row, each addition rounds the same way, and the error grows as n and not as its root:
 // to 1,300 ulp at order 2,000. In this basis no two terms are alike.
-#include "kernels/common/kernel.cuh"
+#include "kernels/common/block_sum.cuh"
 #include "kernels/common/noise.h"
 #include "kernels/dense/two_stage/band.h"
 
 constexpr int THREADS = CUEIG_PANEL_THREADS;
 
+template <class T>
 struct Turn {
-  double c, s;
+  using R = Real<T>;
+  R c, s;
 
   // The last row of an odd order has no partner.
   DEVICE Turn(const cueig_shuffle_args &args, int pair) {
-    const double t = 2 * pair + 1 < args.n ? cueig_noise(pair, args.salt) : 0,
-                 scale = 1 / (1 + t * t);
+    const R t = 2 * pair + 1 < args.n ? R(cueig_noise(pair, args.salt)) : 0,
+            scale = 1 / (1 + t * t);
     c = (1 - t * t) * scale;
     s = 2 * t * scale;
   }
 
-  template <class T>
-  DEVICE void apply(T &x, T &y, double sign = 1) const {
+  DEVICE void apply(T &x, T &y, R sign = 1) const {
     const T old = x;
     x = c * old + (sign * s) * y;
     y = c * y - (sign * s) * old;
@@ -35,10 +36,10 @@ template <class T>
 DEVICE void shuffle(const cueig_shuffle_args &args) {
   const int j = 2 * blockIdx.x;
   const bool is_pair = j + 1 < args.n;
-  const Turn across(args, blockIdx.x);
+  const Turn<T> across(args, blockIdx.x);
   T *left = static_cast<T *>(args.a) + j * args.ld, *right = left + args.ld;
   for (int i = j - j % CUEIG_PRODUCT_ROWS + 2 * threadIdx.x; i < args.n; i += 2 * THREADS) {
-    const Turn down(args, i / 2);
+    const Turn<T> down(args, i / 2);
     T x[2] = {left[i], left[i + 1]}, y[2] = {};
     if (is_pair) y[0] = right[i], y[1] = right[i + 1];
     down.apply(x[0], x[1]);
@@ -51,14 +52,23 @@ DEVICE void shuffle(const cueig_shuffle_args &args) {
   }
 }
 
-WIDE_KERNELS(shuffle, cueig_shuffle_args, THREADS)
+SCALAR_KERNELS(shuffle, cueig_shuffle_args, THREADS)
 
-// A thread block takes one column.
+// A thread block copies one finished vector, turned back and scaled to length 1. Of all that
+// rounding does to a vector, the change in its length is the most.
 template <class T>
-DEVICE void unshuffle(const cueig_shuffle_args &args) {
-  T *z = static_cast<T *>(args.a) + blockIdx.x * args.ld;
-  for (int i = 2 * threadIdx.x; i < args.n; i += 2 * THREADS)
-    Turn(args, i / 2).apply(z[i], z[i + 1], -1);
+DEVICE void unshuffle(const cueig_unshuffle_args &args) {
+  const T *from = static_cast<const T *>(args.shuffle.a) + blockIdx.x * args.shuffle.ld;
+  T *to = static_cast<T *>(args.to) + blockIdx.x * args.shuffle.ld;
+  const int n = args.shuffle.n;
+  const Real<T> factor =
+      rsqrt(block_sum<THREADS>(n, [&](int64_t i) { return double{abs2(from[i])}; }));
+  for (int i = 2 * threadIdx.x; i < n; i += 2 * THREADS) {
+    T x = factor * from[i], y = factor * from[i + 1];
+    if (args.was_shuffled) Turn<T>(args.shuffle, i / 2).apply(x, y, -1);
+    to[i] = x;
+    to[i + 1] = y;
+  }
 }
 
-WIDE_KERNELS(unshuffle, cueig_shuffle_args, THREADS)
+SCALAR_KERNELS(unshuffle, cueig_unshuffle_args, THREADS)

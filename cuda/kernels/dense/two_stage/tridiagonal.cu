@@ -17,13 +17,14 @@ DEVICE void extract(const cueig_extract_args &args) {
   const cueig_tridiagonal &t = args.t;
   const T *a = static_cast<const T *>(args.a);
   T *phases = static_cast<T *>(t.phases);
+  const auto narrow = [](Wide<T> x) { return make<T>(real(x), imag(x)); };
   double largest = SMALLEST_NORM;
   for (int i = threadIdx.x; i < t.n; i += THREADS) {
-    const T below = i + 1 < t.n ? a[i + 1 + i * args.ld] : T{};
+    const Wide<T> below = widen(i + 1 < t.n ? a[i + 1 + i * args.ld] : T{});
     t.d[i] = real(a[i + i * args.ld]);
     t.e[i] = modulus(below);
     largest = fmax(largest, fmax(fabs(t.d[i]), t.e[i]));
-    if (phases) phases[(i + 1) % t.n] = phase(below);
+    if (phases) phases[(i + 1) % t.n] = narrow(phase(below));
   }
   const double norm = scalbn(2.0, ilogb(block_max(largest)));
   if (threadIdx.x == 0) *t.norm = norm;
@@ -49,16 +50,16 @@ DEVICE void extract(const cueig_extract_args &args) {
   }
 }
 
-WIDE_KERNELS(extract, cueig_extract_args, THREADS)
+SCALAR_KERNELS(extract, cueig_extract_args, THREADS)
 
 // Z = P Q for the chosen columns of Q, padded with zeros. A block writes one column.
 template <class T>
 DEVICE void spread(const cueig_spread_args &args) {
-  const double *q = args.q + args.columns[blockIdx.x] * args.ld;
+  const Real<T> *q = static_cast<const Real<T> *>(args.q) + args.columns[blockIdx.x] * args.ld;
   const T *phases = static_cast<const T *>(args.t.phases);
   T *z = static_cast<T *>(args.z) + blockIdx.x * args.ld;
 #pragma unroll 4
   for (int i = threadIdx.x; i < args.ld; i += THREADS) z[i] = i < args.t.n ? phases[i] * q[i] : T{};
 }
 
-WIDE_KERNELS(spread, cueig_spread_args, THREADS)
+SCALAR_KERNELS(spread, cueig_spread_args, THREADS)

@@ -18,6 +18,7 @@ enum {
 // A Hermitian tridiagonal matrix as P T P', with T real and P a diagonal of phases.
 typedef struct cueig_tridiagonal {
   int n;
+  double ulp;     // of the precision that its eigenpairs are wanted in
   double *d, *e;  // e[i] >= 0 couples i and i + 1, and e[n - 1] is 0
   double *norm;   // a power of two above every entry
   void *phases;   // NULL if no vectors are wanted
@@ -36,7 +37,7 @@ typedef struct cueig_bisect_args {
 } cueig_bisect_args;
 
 typedef struct cueig_spread_args {
-  const double *q;
+  const void *q;       // real, in the precision of z
   const int *columns;  // of q: one for each column of z
   cueig_tridiagonal t;
   void *z;
@@ -65,11 +66,21 @@ CUEIG_SHARED_FUNCTION cueig_node cueig_node_of(cueig_level level, int merge) {
   return node;
 }
 
-// What deflation left of a merge. Its kept vectors are gathered in three runs: those with entries
-// in the upper child's rows only, in both, and in the lower child's only.
+// What deflation left of a merge. Of its kept vectors, so many reach the upper child's rows, and so
+// many the lower's. Each half numbers those that reach it, by ascending pole: these are its slots.
 typedef struct cueig_deflation {
-  int kept, upper, both, rotations;
+  int kept, reaching[2], rotations;
 } cueig_deflation;
+
+typedef struct cueig_slots {
+  int first, count;
+} cueig_slots;
+
+// Consecutive roots of a large merge, and each half's poles near them. See far_field.cu.
+typedef struct cueig_group {
+  double centre, radius;
+  cueig_slots near[2];
+} cueig_group;
 
 typedef struct cueig_rotation {
   int dropped, kept;  // columns of q
@@ -80,7 +91,8 @@ typedef struct cueig_rotation {
 typedef struct cueig_merge_args {
   cueig_tridiagonal t;
   cueig_level level;
-  double *q, *gathered;  // block diagonal, ld x n
+  int is_small;        // the merges are not taken by halves: every vector counts as reaching both
+  void *q, *gathered;  // real, block diagonal, ld x n
   int64_t ld;
   double *values;  // of the columns of q
 
@@ -92,14 +104,25 @@ typedef struct cueig_merge_args {
   cueig_deflation *deflations;  // one for each merge
   cueig_rotation *rotations;
   double *poles, *z, *weights;
-  int *column, *slot;  // in q, and within the merge's part of `gathered`
+  int *column;      // in q
+  int *slots[2];    // in each half of the merge's part of `gathered`, or -1
+  int *members[2];  // the kept pair in each slot
 
   double *origins, *offsets;  // each root, as its nearest pole and the distance from it
 
-  // The secular equations' eigenvectors for roots [first, first + count), a column each.
-  double *secular;
+  // The secular equations' eigenvectors for roots [first, first + count), a column each. Each half
+  // of a column has `terms` entries for the far poles, and then one for each near pole.
+  void *secular;
   int64_t secular_ld;
   int first, count;
+  cueig_group *groups;
+  int group_roots, terms;  // with no terms there are no groups, and every pole is near
 } cueig_merge_args;
+
+typedef struct cueig_far_args {
+  cueig_merge_args merge;
+  int half;
+  void *factor;  // with the ld of q
+} cueig_far_args;
 
 #endif
