@@ -35,6 +35,10 @@ typedef struct cueig_algebra {
   // On a GPU from Ampere on, a large product in single precision that finds room here goes to the
   // tensor cores. It then takes each entry to an ulp, or to 2^-39 of the bound if that is more.
   cueig_halves halves;
+
+  // On the GPU, a large product in complex128 may take three real ones for four. Its error is then
+  // relative to the moduli of the factors' entries, and not to each part.
+  bool normwise;
 } cueig_algebra;
 
 cueig_algebra cueig_algebra_on_cpu(cueig_status *status, cueig_error *error);

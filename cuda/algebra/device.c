@@ -4,6 +4,9 @@
 #include "kernels/common/args.h"
 #include "kernels/common/images.h"
 
+// From here cublasZgemm3m is a tenth quicker than cublasZgemm.
+enum { LEAST_SIDE_BY_THREE = 512 };
+
 static cueig_kernel vector_add = {&cueig_image_vector_add, "vector_add", CUEIG_ADD_THREADS};
 
 static int operation(cueig_view view) { return view.adjoint ? NV_CUBLAS_OP_C : NV_CUBLAS_OP_N; }
@@ -31,7 +34,9 @@ static void multiply(const cueig_algebra *algebra, const cueig_product *p) {
   const int m = (int)c.rows, n = (int)c.cols, k = (int)cueig_width(a);
   int code;
   if (c.count == 1) {
-    code = gemms[c.scalar->type].one(gpu->blas, operation(a), operation(b), m, n, k, &alpha, a.data,
+    const bool by_three = algebra->normwise && c.scalar->type == CUEIG_COMPLEX128 &&
+                          cueig_min(cueig_min(m, n), k) >= LEAST_SIDE_BY_THREE;
+    code = (by_three ? cueig_nv.cublasZgemm3m : gemms[c.scalar->type].one)(gpu->blas, operation(a), operation(b), m, n, k, &alpha, a.data,
                                      (int)a.stride, b.data, (int)b.stride, &beta, c.data,
                                      (int)c.stride);
   } else {

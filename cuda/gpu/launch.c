@@ -63,8 +63,8 @@ void cueig_launch(cueig_gpu *gpu, cueig_kernel *kernel, const cueig_scalar *scal
                              (unsigned)cueig_max(grid.z, 1)};
   const cueig_dim3 threads = {(unsigned)kernel->threads, 1, 1};
   void *arguments[] = {(void *)args};
-  const int code =
-      (kernel->cooperative ? cueig_nv.cudaLaunchCooperativeKernel : cueig_nv.cudaLaunchKernel)(
+  const bool waits = kernel->cooperative && grid.x > 1;
+  const int code = (waits ? cueig_nv.cudaLaunchCooperativeKernel : cueig_nv.cudaLaunchKernel)(
           entry, blocks, threads, arguments, (size_t)grid.shared_bytes, gpu->stream);
   cueig_gpu_check(gpu, kernel->name, code);
 }

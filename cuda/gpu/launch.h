@@ -12,7 +12,7 @@ typedef struct cueig_kernel {
   cueig_image *image;
   const char *name;
   int threads;
-  bool cooperative;                                        // its blocks wait for one another
+  bool cooperative;                                        // a row's blocks wait for one another
   void *_Atomic entries[CUEIG_EDITIONS][CUEIG_INT64 + 2];  // found on first use
 } cueig_kernel;
 

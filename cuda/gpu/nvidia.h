@@ -114,6 +114,7 @@ typedef struct cueig_dim3 {
   X(BLAS, int, cublasCgemm_v2, CUEIG_GEMM_PARAMETERS)                                              \
   X(BLAS, int, cublasDgemm_v2, CUEIG_GEMM_PARAMETERS)                                              \
   X(BLAS, int, cublasZgemm_v2, CUEIG_GEMM_PARAMETERS)                                              \
+  X(BLAS, int, cublasZgemm3m, CUEIG_GEMM_PARAMETERS)                                               \
   X(BLAS, int, cublasSgemmStridedBatched, CUEIG_GEMM_STRIDED_PARAMETERS)                           \
   X(BLAS, int, cublasCgemmStridedBatched, CUEIG_GEMM_STRIDED_PARAMETERS)                           \
   X(BLAS, int, cublasDgemmStridedBatched, CUEIG_GEMM_STRIDED_PARAMETERS)                           \

@@ -116,6 +116,8 @@ GEMMS(C, std::complex<float>, cgemm_)
 GEMMS(D, double, dgemm_)
 GEMMS(Z, std::complex<double>, zgemm_)
 
+EXPORT __attribute__((alias("cublasZgemm_v2"))) decltype(cublasZgemm_v2) cublasZgemm3m;
+
 // Only from float16 to float32. Unlike the tensor cores, it rounds its sums.
 EXPORT int cublasGemmEx(void *, int op_a, int op_b, int m, int n, int k, const float *alpha,
                         const _Float16 *a, int a_type, int lda, const _Float16 *b, int b_type,

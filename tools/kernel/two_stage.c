@@ -1,5 +1,4 @@
 // The stages of the two-stage solver, each on an input of its own.
-#include <float.h>
 #include <math.h>
 
 #include "dense/two_stage/steps.h"
@@ -24,24 +23,19 @@ typedef struct bench {
 } bench;
 
 static int64_t lay_out(bench *b, void *base) {
-  const cueig_scalar *scalar = b->t->scalar;
-  const int64_t n = b->n;
+  const cueig_shape shape = {b->t->scalar, b->n, 1};
   cueig_arena arena = {base, 0};
-  b->a = cueig_part(cueig_take_view(&arena, scalar, b->ld, n), 0, 0, n, n);
-  b->z = cueig_part(cueig_take_view(&arena, scalar, b->ld, n), 0, 0, n, n);
-  cueig_tridiagonal *t = &b->tridiagonal;
-  double **reals[] = {&t->d, &t->e, &t->norm, &t->sturm, &b->values};
-  for (size_t i = 0; i < sizeof reals / sizeof *reals; i++)
-    *reals[i] = cueig_take(&arena, 2 * b->ld, sizeof(double));
-  t->n = (int)n;
-  t->ulp = scalar->is_single ? FLT_EPSILON : DBL_EPSILON;
-  t->phases = cueig_take(&arena, n, scalar->bytes);
-  b->factors = cueig_factors_take(&arena, scalar, n);
-  b->band = cueig_band_take(&arena, scalar, n);
-  b->band_undo = cueig_band_undo_take(&arena, scalar, n);
-  b->chase = cueig_chase_take(&arena, scalar, n);
-  b->chase_undo = cueig_chase_undo_take(&arena, scalar, n);
-  b->divide = cueig_divide_take(&arena, scalar, *t, b->z.data, b->group_roots);
+  b->a = cueig_take_squares(&arena, shape);
+  b->z = cueig_take_squares(&arena, shape);
+  b->values = cueig_take(&arena, b->n, sizeof(double));
+  b->tridiagonal = cueig_tridiagonal_take(&arena, shape, true);
+  b->tridiagonal.sturm = cueig_tridiagonal_take(&arena, shape, false).sturm;
+  b->factors = cueig_factors_take(&arena, shape);
+  b->band = cueig_band_take(&arena, shape);
+  b->band_undo = cueig_band_undo_take(&arena, shape);
+  b->chase = cueig_chase_take(&arena, shape);
+  b->chase_undo = cueig_chase_undo_take(&arena, shape);
+  b->divide = cueig_divide_take(&arena, shape, b->tridiagonal, b->z.data, b->values, b->group_roots);
   return arena.used;
 }
 
@@ -288,11 +282,9 @@ static double bisection(trial *t) {
 
 // Leaves R's eigenvalues in `values`, and returns its vectors in their order.
 static number *conquer(const bench *b, double *values) {
-  const cueig_problem problem = {b->t->scalar, b->n, {.last = b->n}};
-  cueig_block block = {.size = b->n};
-  cueig_spectrum spectrum = {.n = b->n, .values = values};
-  cueig_divide_on_gpu(&(cueig_task){&problem, &spectrum, &block, .gpu = b->t->gpu}, &b->divide,
-                      cueig_meter_silent());
+  cueig_divide_values(b->t->gpu, &b->divide, cueig_meter_silent());
+  cueig_divide_vectors(b->t->gpu, &b->divide, 0, b->n);
+  cueig_gpu_download(b->t->gpu, values, b->values, b->n * (int64_t)sizeof *values);
   const number *q = get(b, cueig_matrix(b->divide.args.q, b->divide.real, b->ld, b->n));
   const int *columns = download(b, b->divide.args.sorted_column, b->n, sizeof *columns);
   number *sorted = allocate(b->ld * b->n, sizeof *sorted);
@@ -333,17 +325,16 @@ static double restore_phases(trial *t) {
 
 const stage two_stage_stages[] = {
     {"shuffling the basis", " shuffle unshuffle ", 0, shuffle},
-    {"reduction to a band", " factor_panel hermitian_product add_parts update_coefficients ", 0,
+    {"reduction to a band", " factor_panel hermitian_product update_panel ", 0,
      band},
     {"bulge chase", " chase ", 0, chase},
     {"the same, in parts", " chase ", 0, crowded_chase},
     {"making it real", " extract ", 0, make_real},
     {"bisection", " bisect ", 0, bisection},
     {"divide and conquer",
-     " tear sort_values deflate rotate gather_columns find_roots fit_weights form_vectors "
-     "multiply_small ",
+     " solve_leaves sort_values deflate rotate find_roots fit_weights find_scales multiply_merges ",
      0, divide},
-    {"the same, by far fields", " find_neighbours form_far_field ", 385, divide_with_far_field},
+    {"the same, by far fields", " gather_columns form_vectors find_neighbours form_far_field ", 0, divide_with_far_field},
     {"restoring the phases", " spread ", 0, restore_phases},
     {"undoing the chase", " pack_groups undo_chase ", 0, undo_chase},
     {"the same, pass by pass", " undo_chase ", 0, undo_chase_in_passes},

@@ -83,6 +83,19 @@ WRAP_GEMM(cublasSgemm_v2)
 WRAP_GEMM(cublasCgemm_v2)
 WRAP_GEMM(cublasDgemm_v2)
 WRAP_GEMM(cublasZgemm_v2)
+WRAP_GEMM(cublasZgemm3m)
+
+#define WRAP_GEMMS(name)                                                                        \
+  static int name(void *h, int p, int q, int m, int n, int k, const void *alpha, const void *a, \
+                  int lda, long long a_step, const void *b, int ldb, long long b_step,          \
+                  const void *beta, void *c, int ldc, long long c_step, int count) {            \
+    return mark(real.name(h, p, q, m, n, k, alpha, a, lda, a_step, b, ldb, b_step, beta, c, ldc, c_step, count), \
+                "product", (int)cueig_min(++products_since, 3)); \
+  }
+WRAP_GEMMS(cublasSgemmStridedBatched)
+WRAP_GEMMS(cublasCgemmStridedBatched)
+WRAP_GEMMS(cublasDgemmStridedBatched)
+WRAP_GEMMS(cublasZgemmStridedBatched)
 
 static int gemm_halves(void *h, int p, int q, int m, int n, int k, const void *alpha, const void *a,
                        int a_type, int lda, const void *b, int b_type, int ldb, const void *beta,
@@ -110,6 +123,11 @@ cueig_status timeline_install(bool isolate, cueig_error *error) {
   cueig_nv.cublasCgemm_v2 = cublasCgemm_v2;
   cueig_nv.cublasDgemm_v2 = cublasDgemm_v2;
   cueig_nv.cublasZgemm_v2 = cublasZgemm_v2;
+  cueig_nv.cublasZgemm3m = cublasZgemm3m;
+  cueig_nv.cublasSgemmStridedBatched = cublasSgemmStridedBatched;
+  cueig_nv.cublasCgemmStridedBatched = cublasCgemmStridedBatched;
+  cueig_nv.cublasDgemmStridedBatched = cublasDgemmStridedBatched;
+  cueig_nv.cublasZgemmStridedBatched = cublasZgemmStridedBatched;
   cueig_nv.cudaMemcpy2DAsync = copy_2d;
   return CUEIG_OK;
 }

@@ -11,32 +11,41 @@
 enum {
   B = CUEIG_BAND,
   DELAY = 512,   // columns of L: where cuBLAS nears its full rate
-  STRIP = 1024,  // the update skips the upper triangle in strips of this width
-
-  LONE_ROWS = 256,  // up to here, one block factors a panel quicker than several
+  STRIP = 1024,  // likewise
   ROWS = CUEIG_PRODUCT_ROWS,
-  MAX_SPLITS = 16,  // of a product: more parts cost more to add up than they save
+
+  FILLING_BLOCKS = 512,     // enough for any card
+  LAUNCH_BOUND = 4 << 20,   // with so few entries in all, launches cost more than arithmetic
 };
 
-_Static_assert(DELAY / 2 % ROWS == 0 && STRIP % ROWS == 0,
-               "updates must keep diagonal blocks whole");
+// A crew's kernel, and the rows that repay a block's share in its exchanges.
+typedef struct crew_kernel {
+  cueig_kernel kernel;
+  int64_t lone_rows, block_rows, shared_elements;
+} crew_kernel;
 
-static cueig_kernel factor_panel = {&cueig_image_band_panel, "factor_panel", CUEIG_PANEL_THREADS,
-                                    .cooperative = true};
-static cueig_kernel update_coefficients = {&cueig_image_band_update, "update_coefficients",
-                                           CUEIG_PANEL_THREADS};
+static crew_kernel factor_panel = {
+    {&cueig_image_band_panel, "factor_panel", CUEIG_PANEL_THREADS, .cooperative = true}, 256, 96};
+static crew_kernel update_panel = {
+    {&cueig_image_band_update, "update_panel", CUEIG_PANEL_THREADS, .cooperative = true},
+    64, B, CUEIG_UPDATE_ELEMENTS};
 static cueig_kernel hermitian_product = {&cueig_image_band_product, "hermitian_product", ROWS};
-static cueig_kernel add_parts = {&cueig_image_band_product, "add_parts", ROWS};
 
-static int64_t most_splits(int64_t block_rows) { return cueig_min(2 * block_rows, MAX_SPLITS); }
+static int64_t most_splits(int64_t block_rows, int64_t members) {
+  return cueig_min(cueig_min(2 * block_rows, CUEIG_MOST_SPLITS), cueig_ceil_div(FILLING_BLOCKS, 2 * members));
+}
+
+static int64_t largest_crew(int64_t rows, int64_t members) {
+  return cueig_min(cueig_min(rows / B, CUEIG_CREW_BLOCKS), cueig_ceil_div(FILLING_BLOCKS, members));
+}
 
 // The split of a product that ends soonest, on a card with room for so many thread blocks at once.
 // Time is counted in blocks of the matrix: a thread block's start and end cost about one.
-static int64_t best_splits(int64_t block_rows, int64_t room) {
+static int64_t best_splits(int64_t block_rows, int64_t blocks, int64_t members, int64_t room) {
   int64_t best = 1;
   double soonest = INFINITY;
-  for (int64_t splits = 1; splits <= most_splits(block_rows); splits++) {
-    const int64_t waves = cueig_ceil_div(block_rows * splits, cueig_max(room, 1));
+  for (int64_t splits = 1; splits <= most_splits(block_rows, members); splits++) {
+    const int64_t waves = cueig_ceil_div(members * blocks * splits, cueig_max(room, 1));
     const double time = (double)waves * ((double)block_rows / (double)splits + 1);
     if (time >= soonest) continue;
     soonest = time;
@@ -45,20 +54,31 @@ static int64_t best_splits(int64_t block_rows, int64_t room) {
   return best;
 }
 
-cueig_band_work cueig_band_take(cueig_arena *arena, const cueig_scalar *scalar, int64_t n) {
-  const int64_t ld = cueig_round_up(n, B), delay = cueig_min(DELAY, 2 * ld);
-  const int64_t blocks = cueig_min(cueig_ceil_div(ld, CUEIG_PANEL_ROWS), CUEIG_PANEL_BLOCKS);
-  cueig_band_work work = {delay};
-  work.left = cueig_take_view(arena, scalar, ld, delay);
-  work.right = cueig_take_view(arena, scalar, ld, delay);
-  work.products = cueig_take_view(arena, scalar, delay, B);
-  work.coefficients = cueig_take_view(arena, scalar, delay, B);
-  work.grams = cueig_take(arena, (blocks + 1) * B * B, scalar->bytes);
-  work.parts = cueig_take(arena, most_splits(cueig_ceil_div(n, ROWS)) * ld * B, scalar->bytes);
-  work.arrivals = cueig_take(arena, ld / B, sizeof *work.arrivals);
-  // No entry of Z is more than twice the norm of A, whose entries are below 1.
-  work.halves = cueig_halves_take(arena, cueig_halves_bytes(scalar, n, cueig_min(n, STRIP), delay),
-                                  2 * (double)n);
+// A longer delay saves passes over the matrix, but each panel has to catch up with it.
+static int64_t delay_for(int64_t n) {
+  int64_t delay = B + B;
+  while (delay < DELAY && delay * delay < B * n) delay *= 2;
+  return delay;
+}
+
+static int64_t arrival_bytes(int64_t n, int64_t members) {
+  return 2 * cueig_ceil_div(n, B) * members * (int64_t)sizeof(unsigned);
+}
+
+cueig_band_work cueig_band_take(cueig_arena *arena, cueig_shape shape) {
+  const int64_t n = shape.n, ld = cueig_padded(n), count = shape.count;
+  const bool is_lean = count > 1 && count * n * n > LAUNCH_BOUND;
+  const int64_t delay = is_lean ? delay_for(n) : cueig_min(DELAY, 2 * ld);
+  cueig_band_work work = {is_lean ? cueig_round_up(n / 8, ROWS) : STRIP};
+  work.left = cueig_take_each(arena, shape, ld, delay);
+  work.right = cueig_take_each(arena, shape, ld, delay);
+  work.grams = cueig_take_each(arena, shape, B * B, largest_crew(ld, count) + 1).data;
+  work.parts =
+      cueig_take_each(arena, shape, ld + delay, most_splits(cueig_ceil_div(n, ROWS), count) * B).data;
+  work.arrivals = cueig_take(arena, arrival_bytes(n, count), 1);
+  // No entry of Z is more than twice the norm of A, whose entries are below 3.
+  work.halves = cueig_halves_take(
+      arena, shape, cueig_halves_bytes(shape.scalar, n, cueig_min(n, STRIP), delay), 6 * (double)n);
   return work;
 }
 
@@ -66,100 +86,79 @@ typedef struct reduction {
   cueig_gpu *gpu;
   cueig_algebra algebra;
   cueig_view a;
-  int64_t n;
   const cueig_band_work *work;
-  const cueig_factors *factors;
-  int64_t room;     // the blocks of a product that the card holds at once
-  int64_t pending;  // the columns of L in use
+  cueig_panel_args args;
 } reduction;
 
-// Brings the columns from j on up to date, from the diagonal down.
-static void update_columns(const reduction *r, int64_t j, int64_t columns) {
-  if (r->pending == 0) return;
-  const int64_t rows = r->n - j;
-  cueig_multiply(&r->algebra, cueig_part(r->a, j, j, rows, columns), -1,
-                 cueig_part(r->work->left, j, 0, rows, r->pending),
-                 cueig_adjoint(cueig_part(r->work->right, j, 0, columns, r->pending)), 1);
+// How many blocks of a crew's kernel the card holds at once.
+static int64_t room_for(const reduction *r, crew_kernel *k) {
+  return cueig_resident_blocks(r->gpu, &k->kernel, r->a.scalar,
+                               k->shared_elements * r->a.scalar->bytes);
 }
 
+static void launch_crews(reduction *r, crew_kernel *k, int64_t room) {
+  const int64_t rows = r->a.stride - r->args.top, members = r->a.count;
+  const int64_t most = cueig_max(cueig_min(largest_crew(rows, members), room / members), 1);
+  const int64_t wanted = rows <= k->lone_rows ? 1 : cueig_min(rows / k->block_rows, most);
+  // No more than it takes to give the busiest block as few rows.
+  const int64_t blocks = cueig_ceil_div(rows / B, cueig_ceil_div(rows / B, wanted));
+  cueig_launch(r->gpu, &k->kernel, r->a.scalar,
+               (cueig_grid){blocks, members, .shared_bytes = k->shared_elements * r->a.scalar->bytes},
+               &r->args);
+  r->args.arrivals += members;
+}
+
+static void multiply(reduction *r, int64_t room) {
+  const int64_t block_rows = cueig_ceil_div(r->a.rows, ROWS) - r->args.top / ROWS;
+  const int64_t blocks = block_rows + cueig_ceil_div(r->args.pending + B, ROWS);
+  r->args.splits = (int)best_splits(block_rows, blocks, r->a.count, room);
+  cueig_launch(r->gpu, &hermitian_product, r->a.scalar,
+               (cueig_grid){blocks, r->args.splits, r->a.count, CUEIG_PRODUCT_SHARED_BYTES},
+               &r->args);
+}
+
+// Brings the columns from j on up to date. The product reads whole blocks along the diagonal, so no
+// strip ends within one.
 static void update_trailing(reduction *r, int64_t j) {
-  for (; j < r->n; j += STRIP) update_columns(r, j, cueig_min(STRIP, r->n - j));
-  r->pending = 0;
-}
-
-// Appends Y = A V to L, after the V of the panel whose rows start at `top`.
-static void multiply(const reduction *r, int64_t top) {
-  const cueig_view v = cueig_part(r->work->left, 0, r->pending, r->n, B);
-  const int64_t block_rows = cueig_ceil_div(r->n, ROWS) - top / ROWS;
-  const int64_t splits = best_splits(block_rows, r->room);
-  const cueig_product_args args = {r->a.data,      v.data,         cueig_entry(v, 0, B),
-                                   v.stride,       (int)top,       (int)r->n,
-                                   r->work->parts, v.stride - top, (int)splits};
-  cueig_launch(r->gpu, &hermitian_product, v.scalar,
-               (cueig_grid){block_rows, splits, .shared_bytes = CUEIG_PRODUCT_SHARED_BYTES}, &args);
-  cueig_launch(r->gpu, &add_parts, v.scalar, (cueig_grid){cueig_ceil_div(r->n - top, ROWS), B},
-               &args);
-}
-
-// Factors the panel at column j, and appends its V to L and R.
-static void factor(const reduction *r, int64_t j) {
-  const cueig_band_work *work = r->work;
-  const int64_t top = j + B, rows = r->a.stride - top;
-  const int64_t blocks = cueig_min(rows <= LONE_ROWS ? 1 : rows / CUEIG_PANEL_ROWS,
-                                   cueig_min(CUEIG_PANEL_BLOCKS, r->gpu->card.multiprocessors));
-  cueig_launch(r->gpu, &factor_panel, r->a.scalar, (cueig_grid){blocks},
-               &(cueig_panel_args){cueig_entry(r->a, top, j),
-                                   {cueig_entry(work->left, top, r->pending),
-                                    cueig_entry(work->right, top, r->pending + B)},
-                                   r->a.stride,
-                                   (int)rows,
-                                   work->grams,
-                                   work->arrivals + j / B});
-}
-
-// Appends the Z of the panel at column j to L and R. band_update.cu has the formula.
-static void append_z(reduction *r, int64_t j) {
-  const cueig_band_work *work = r->work;
-  const int64_t top = j + B, m = r->n - top, k = r->pending, all = k + B + B;
-  const cueig_view left = cueig_part(work->left, top, 0, m, all);
-  const cueig_view v = cueig_part(left, 0, k, m, B), y = cueig_part(left, 0, k + B, m, B);
-  const cueig_view z = cueig_part(work->right, top, k, m, B);
-  const cueig_view products = cueig_part(work->products, 0, 0, all, B);
-  const cueig_view coefficients = cueig_part(work->coefficients, 0, 0, all, B);
-
-  multiply(r, top);
-  cueig_multiply(&r->algebra, products, 1, cueig_adjoint(left), v, 0);
-  cueig_launch(r->gpu, &update_coefficients, r->a.scalar,
-               (cueig_grid){1 + cueig_ceil_div(k + B, CUEIG_PANEL_THREADS)},
-               &(cueig_coefficients_args){products.data, coefficients.data, products.stride, (int)k,
-                                          r->factors ? cueig_entry(r->factors->t, j, j) : NULL,
-                                          r->factors ? r->factors->t.stride : 0});
-  cueig_multiply(&r->algebra, z, 1, left, coefficients, 0);
-  cueig_copy(&r->algebra, y, z);
-  r->pending = all;
+  const int64_t n = r->a.rows, depth = r->args.pending;
+  for (int64_t end; j < n; j = end) {
+    end = cueig_min(j - j % ROWS + r->work->strip, n);
+    cueig_multiply(&r->algebra, cueig_part(r->a, j, j, n - j, end - j), -1,
+                   cueig_part(r->work->left, j, 0, n - j, depth),
+                   cueig_adjoint(cueig_part(r->work->right, j, 0, end - j, depth)), 1);
+  }
+  r->args.pending = 0;
 }
 
 void cueig_reduce_to_band(cueig_gpu *gpu, cueig_view a, const cueig_band_work *work,
                           const cueig_factors *factors, cueig_meter meter) {
   const int64_t n = a.rows;
-  reduction r = {
-      gpu,
-      cueig_algebra_on_gpu(gpu),
-      a,
-      n,
-      work,
-      factors,
-      cueig_resident_blocks(gpu, &hermitian_product, a.scalar, CUEIG_PRODUCT_SHARED_BYTES)};
+  reduction r = {gpu, cueig_algebra_on_gpu(gpu), a, work,
+                 {a.data, work->left.data, work->right.data, a.stride, (int)n,
+                  .delay = (int)work->left.cols, .parts = work->parts, .grams = work->grams,
+                  .arrivals = work->arrivals}};
   r.algebra.halves = work->halves;
-  cueig_gpu_zero(gpu, work->arrivals, a.stride / B * (int64_t)sizeof *work->arrivals);
-  if (factors) cueig_gpu_zero(gpu, factors->t.data, factors->bytes);
-  for (int64_t j = 0; j + B < n && !gpu->status; j += B) {
-    update_columns(&r, j, B);
-    factor(&r, j);
-    append_z(&r, j);
-    if (r.pending < work->delay && j + B + B < n) continue;
-    update_trailing(&r, j + B);
-    const double left = (double)(n - j - B) / (double)n;
+  r.algebra.normwise = true;
+  const int64_t factor_room = room_for(&r, &factor_panel), update_room = room_for(&r, &update_panel);
+  const int64_t product_room =
+      cueig_resident_blocks(gpu, &hermitian_product, a.scalar, CUEIG_PRODUCT_SHARED_BYTES);
+  cueig_gpu_zero(gpu, work->arrivals, arrival_bytes(n, a.count));
+  if (factors) {
+    cueig_gpu_zero(gpu, factors->t.data, factors->bytes);
+    r.args.t_ld = factors->t.stride;
+    r.args.t_step = factors->t.step;
+  }
+
+  for (int64_t top = B; top < n && !gpu->status; top += B) {
+    r.args.top = (int)top;
+    if (factors) r.args.t = cueig_entry(factors->t, top - B, top - B);
+    launch_crews(&r, &factor_panel, factor_room);
+    multiply(&r, product_room);
+    launch_crews(&r, &update_panel, update_room);
+    r.args.pending += B + B;
+    if (r.args.pending < r.args.delay) continue;
+    update_trailing(&r, top + B);
+    const double left = (double)(n - top) / (double)n;
     (void)cueig_gpu_report(gpu, meter, 1 - left * left * left);
   }
 }

@@ -20,24 +20,23 @@ static int64_t warps(const cueig_scalar *scalar, int64_t columns) {
   return cueig_round_up(cueig_ceil_div(columns * scalar->bytes, CUEIG_UNDO_WARP_BYTES), MOST_WARPS);
 }
 
-static int64_t counter_bytes(const cueig_scalar *scalar, int64_t n, int64_t columns) {
-  return (1 + warps(scalar, columns) * passes(n)) * (int64_t)sizeof(int);
+static int64_t counter_bytes(cueig_shape shape, int64_t columns) {
+  return (1 + shape.count * warps(shape.scalar, columns) * passes(shape.n)) * (int64_t)sizeof(int);
 }
 
-cueig_chase_undo_work cueig_chase_undo_take(cueig_arena *arena, const cueig_scalar *scalar,
-                                            int64_t n) {
+cueig_chase_undo_work cueig_chase_undo_take(cueig_arena *arena, cueig_shape shape) {
   int64_t groups = 0;
-  for (int64_t rows = n; rows > 0; rows -= CUEIG_PASS) groups += positions(rows) * GROUPS;
+  for (int64_t rows = shape.n; rows > 0; rows -= CUEIG_PASS) groups += positions(rows) * GROUPS;
   cueig_chase_undo_work work = {.launch_work = LAUNCH_WORK};
-  work.groups = cueig_take(arena, groups * CUEIG_GROUP_ELEMENTS, scalar->bytes);
-  work.counters = cueig_take(arena, counter_bytes(scalar, n, n), 1);
+  work.groups = cueig_take_each(arena, shape, CUEIG_GROUP_ELEMENTS, groups);
+  work.counters = cueig_take(arena, counter_bytes(shape, shape.n), 1);
   return work;
 }
 
 // How many passes, from `top` down, make one launch.
 static int64_t passes_at_once(const cueig_card *card, cueig_view z, int64_t top, double work) {
   const int slowdown = z.scalar->is_single ? 2 : card->double_slowdown;
-  const double each_row = (double)z.cols * (z.scalar->is_complex ? 4 : 1) * slowdown * CUEIG_PASS;
+  const double each_row = (double)(z.count * z.cols) * (z.scalar->is_complex ? 4 : 1) * slowdown * CUEIG_PASS;
   double rows_left = work * card->multiprocessors / each_row;
   int64_t pass = top;
   do {
@@ -49,19 +48,19 @@ static int64_t passes_at_once(const cueig_card *card, cueig_view z, int64_t top,
 void cueig_undo_chase(cueig_gpu *gpu, cueig_view a, const cueig_chase_undo_work *work, cueig_view z,
                       cueig_meter meter) {
   const int64_t n = a.rows;
-  cueig_undo_chase_args args = {
-      a.data, work->groups, z.data, a.stride, (int)n, (int)z.cols, .counters = work->counters};
+  cueig_undo_chase_args args = {a.data, work->groups.data, z.data, a.stride, (int)n, (int)z.cols,
+                                work->groups.step, .counters = work->counters};
   cueig_launch(gpu, &pack_groups, a.scalar,
-               (cueig_grid){GROUPS / (CUEIG_PACK_THREADS / WARP), positions(n), passes(n)}, &args);
+               (cueig_grid){positions(n) * GROUPS / (CUEIG_PACK_THREADS / WARP), passes(n), a.count}, &args);
   cueig_kernel *kernel = getenv("X_WIDE") ? &wide : &narrow;
   const int64_t blocks =
       cueig_ceil_div(z.cols * a.scalar->bytes, CUEIG_UNDO_WARP_BYTES * kernel->threads / WARP);
   for (int64_t left = passes(n), count; left > 0 && !gpu->status; left -= count) {
     args.top_pass = (int)left - 1;
     count = passes_at_once(&gpu->card, z, args.top_pass, work->launch_work);
-    cueig_gpu_zero(gpu, work->counters, counter_bytes(a.scalar, n, z.cols));
+    cueig_gpu_zero(gpu, work->counters, counter_bytes((cueig_shape){a.scalar, n, a.count}, z.cols));
     cueig_launch(gpu, kernel, a.scalar,
-                 (cueig_grid){blocks, count,
+                 (cueig_grid){blocks, count, a.count,
                               .shared_bytes = CUEIG_UNDO_SHARED_BYTES +
                                               kernel->threads / WARP * CUEIG_UNDO_PORCH_BYTES},
                  &args);

@@ -11,7 +11,7 @@
 enum {
   THREADS = CUEIG_TRIDIAGONAL_THREADS,
   WARP = 32,
-  TILE = CUEIG_PRODUCT_TILE,
+  TILE = CUEIG_MERGE_TILE,
   GROUP_ROOTS = 512,  // balances the near poles' products against the far ones' at order 10,000
   LEAST_GROUPS = 8,   // with fewer, too many poles are near
   MOST_TERMS = 32,    // 0.27^32 is below rounding in double precision, and 0.27^16 in single
@@ -132,9 +132,10 @@ void cueig_merge_vectors(cueig_gpu *gpu, const cueig_divide_work *work,
   const int64_t tops[] = {0, node.mid - node.lo, size};
   const cueig_view q = cueig_part(cueig_matrix(args->q, work->real, args->ld, args->t.n), node.lo,
                                   node.lo, size, size);
-  const cueig_view old = cueig_part(cueig_matrix(args->gathered, work->real, args->ld, args->t.n),
+  const cueig_view old = cueig_part(cueig_matrix(args->spare, work->real, args->ld, args->t.n),
                                     node.lo, node.lo, size, size);
   merge m = {cueig_algebra_on_gpu(gpu), work, *args, node.lo};
+  m.args.lanes = WARP;
   cueig_group all = {0};
   for (int half = 0; half < 2; half++) {
     const int64_t rows = tops[half + 1] - tops[half];

@@ -2,15 +2,15 @@
 #include "dense/two_stage/steps.h"
 #include "kernels/dense/two_stage/images.h"
 
-static cueig_kernel shuffle = {&cueig_image_shuffle, "shuffle", CUEIG_PANEL_THREADS};
-static cueig_kernel unshuffle = {&cueig_image_shuffle, "unshuffle", CUEIG_PANEL_THREADS};
+static cueig_kernel shuffle = {&cueig_image_shuffle, "shuffle", CUEIG_COLUMN_THREADS};
+static cueig_kernel unshuffle = {&cueig_image_shuffle, "unshuffle", CUEIG_COLUMN_THREADS};
 
 void cueig_shuffle(cueig_gpu *gpu, cueig_view a, unsigned salt) {
-  cueig_launch(gpu, &shuffle, a.scalar, (cueig_grid){cueig_ceil_div(a.cols, 2)},
+  cueig_launch(gpu, &shuffle, a.scalar, (cueig_grid){cueig_ceil_div(a.cols, 2), a.count},
                &(cueig_shuffle_args){a.data, a.stride, (int)a.rows, salt});
 }
 
 void cueig_unshuffle(cueig_gpu *gpu, void *to, cueig_view z, bool was_shuffled, unsigned salt) {
-  cueig_launch(gpu, &unshuffle, z.scalar, (cueig_grid){z.cols},
+  cueig_launch(gpu, &unshuffle, z.scalar, (cueig_grid){z.cols, z.count},
                &(cueig_unshuffle_args){{z.data, z.stride, (int)z.rows, salt}, was_shuffled, to});
 }

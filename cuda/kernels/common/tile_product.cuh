@@ -34,15 +34,24 @@ DEVICE Pair<T> pair_at(const T *p) {
   return *reinterpret_cast<const Pair<T> *>(p);
 }
 
-template <class T>
+// With GAUSS, a complex product takes three real ones for four, and one more sum to keep. Its error
+// is then relative to the moduli, and not to each part.
+template <class T, bool GAUSS = false>
 struct TileProduct {
-  Real<T> parts[PARTS<T>][4] = {};
+  static constexpr bool HAS_THREE = GAUSS && is_complex<T>;
+  Real<T> parts[PARTS<T> + HAS_THREE][4] = {};
 
   // The place of this lane's element i.
   static DEVICE int row(int i) { return lane_index() / 4 + i / 2 * 8; }
   static DEVICE int col(int i) { return lane_index() % 4 * 2 + i % 2; }
 
-  DEVICE T operator[](int i) const { return make<T>(parts[0][i], parts[PARTS<T> - 1][i]); }
+  DEVICE T operator[](int i) const {
+    if constexpr (HAS_THREE) {
+      return {parts[0][i] - parts[1][i], parts[2][i] - (parts[0][i] + parts[1][i])};
+    } else {
+      return make<T>(parts[0][i], parts[PARTS<T> - 1][i]);
+    }
+  }
 
   // Adds A B, with the operands spread over the lanes as for mma.
   DEVICE void add(const T (&a)[4], Pair<T> b) {
@@ -50,25 +59,90 @@ struct TileProduct {
     mma(parts[0], re, {real(b.x), real(b.y)});
     if constexpr (is_complex<T>) {
       const Real<T> im[4] = {imag(a[0]), imag(a[1]), imag(a[2]), imag(a[3])};
-      mma(parts[1], re, {imag(b.x), imag(b.y)});
-      mma(parts[0], im, {-imag(b.x), -imag(b.y)});
-      mma(parts[1], im, {real(b.x), real(b.y)});
+      if constexpr (HAS_THREE) {
+        const Real<T> both[4] = {re[0] + im[0], re[1] + im[1], re[2] + im[2], re[3] + im[3]};
+        mma(parts[1], im, {b.x.im, b.y.im});
+        mma(parts[2], both, {b.x.re + b.x.im, b.y.re + b.y.im});
+      } else {
+        mma(parts[1], re, {b.x.im, b.y.im});
+        mma(parts[0], im, {-b.x.im, -b.y.im});
+        mma(parts[1], im, {b.x.re, b.y.re});
+      }
     }
   }
 
   // Adds X' Y, where X is 32 x 16 and Y is 32 x 8, both column-major.
-  DEVICE void add_inner(const T *x, const T *y, int64_t ld) {
-    const int64_t at = col(0) + row(0) * ld;
+  DEVICE void add_inner(const T *x, int64_t x_ld, const T *y, int64_t y_ld) {
+    x += col(0) + row(0) * x_ld;
+    y += col(0) + row(0) * y_ld;
     Pair<T> left[4], right[4], b[4];
 #pragma unroll
     for (int k = 0; k < 4; k++) {
-      left[k] = pair_at(x + at + 8 * k);
-      right[k] = pair_at(x + at + 8 * k + 8 * ld);
-      b[k] = pair_at(y + at + 8 * k);
+      left[k] = pair_at(x + 8 * k);
+      right[k] = pair_at(x + 8 * k + 8 * x_ld);
+      b[k] = pair_at(y + 8 * k);
     }
 #pragma unroll
     for (int k = 0; k < 4; k++) {
       add({conj(left[k].x), conj(left[k].y), conj(right[k].x), conj(right[k].y)}, b[k]);
     }
+  }
+};
+
+// COUNT tiles side by side. A left factor is a function of (row, inner index), and a right factor
+// one of (inner index, column) that gives a Pair.
+template <class T, int COUNT>
+struct StripProduct {
+  using Tile = TileProduct<T>;
+  Tile tiles[COUNT];
+
+  template <class Right>
+  DEVICE void add_step(const T (&a)[4], int k, Right right) {
+#pragma unroll
+    for (int j = 0; j < COUNT; j++) tiles[j].add(a, right(k + Tile::col(0), 8 * j + Tile::row(0)));
+  }
+
+  // Over DEPTH terms from `start` on, whose loads all overlap.
+  template <int DEPTH, class Left, class Right>
+  DEVICE void add(Left left, Right right, int start = 0) {
+    T a[DEPTH / 8][4];
+#pragma unroll
+    for (int k = 0; k < DEPTH / 8; k++) {
+      for (int e = 0; e < 4; e++) a[k][e] = left(Tile::row(e), start + 8 * k + Tile::col(e));
+    }
+#pragma unroll
+    for (int k = 0; k < DEPTH / 8; k++) add_step(a[k], start + 8 * k, right);
+  }
+
+  // With another product as the left factor.
+  template <int STEPS, class Right>
+  DEVICE void add(const StripProduct<T, STEPS> &left, Right right) {
+#pragma unroll
+    for (int k = 0; k < STEPS; k++) {
+      const Tile &x = left.tiles[k];
+      add_step({x[0], x[1], x[2], x[3]}, 8 * k, right);
+    }
+  }
+
+  // Calls visit(row, column, entry) for this lane's entries.
+  template <class Visit>
+  DEVICE void visit(Visit visit) const {
+#pragma unroll
+    for (int j = 0; j < COUNT; j++) {
+#pragma unroll
+      for (int e = 0; e < 4; e++) visit(Tile::row(e), 8 * j + Tile::col(e), tiles[j][e]);
+    }
+  }
+
+  // Takes this from so many columns of a matrix. All is read before anything is written.
+  DEVICE void subtract_from(T *to, int64_t ld, int columns) const {
+    T old[4 * COUNT];
+    int at = 0;
+    visit([&](int i, int j, T) { old[at++] = j < columns ? to[i + j * ld] : T{}; });
+    at = 0;
+    visit([&](int i, int j, T x) {
+      const T difference = old[at++] - x;
+      if (j < columns) to[i + j * ld] = difference;
+    });
   }
 };

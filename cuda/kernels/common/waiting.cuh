@@ -34,7 +34,7 @@ DEVICE T fresh(const T *p) {
   }
 }
 
-// ---- Every block with every other ----
+// ---- Every block with every other in its row of the grid ----
 
 struct GridBarrier {
   unsigned *arrivals, expected;  // both start at zero

@@ -2,6 +2,7 @@
 // Host and device code both include this file.
 //
 // A matrix is column-major. Its ld is a multiple of the band, and its rows from n on are zero.
+// Every array has a part for each member of a batch. Unless a step is given, they leave no gaps.
 #ifndef CUEIG_KERNELS_DENSE_TWO_STAGE_BAND_H
 #define CUEIG_KERNELS_DENSE_TWO_STAGE_BAND_H
 
@@ -10,11 +11,14 @@
 enum {
   CUEIG_BAND = 32,  // subdiagonals left by the first stage: a warp's worth
 
+  CUEIG_COLUMN_THREADS = 128,  // where a block takes a column or two
+
   CUEIG_PANEL_THREADS = 256,
-  CUEIG_PANEL_ROWS = 96,     // for each block, at least: fewer would not repay the exchange
-  CUEIG_PANEL_BLOCKS = 128,  // at most
+  CUEIG_CREW_BLOCKS = 128,                                      // at most
+  CUEIG_UPDATE_ELEMENTS = 3 * CUEIG_BAND * (CUEIG_BAND + 4),  // of shared memory
 
   CUEIG_PRODUCT_ROWS = 128,  // and threads, for each block
+  CUEIG_MOST_SPLITS = 16,    // of a product: more parts cost more to add up than they save
   CUEIG_PRODUCT_SLICE_BYTES = 128,
   CUEIG_PRODUCT_SHARED_BYTES = 75 << 10,
 
@@ -52,37 +56,28 @@ typedef struct cueig_unshuffle_args {
   void *to;  // with their ld
 } cueig_unshuffle_args;
 
+// One panel's turn in the first stage. Its rows, and the trailing matrix, start at `top`.
 typedef struct cueig_panel_args {
-  void *panel, *copies[2];  // the copies receive V, with its zeros and ones
+  void *a;
+  void *left, *right;  // L and R, with the ld of a
   int64_t ld;
-  int rows;            // with the padding
-  void *grams;         // a 32 x 32 matrix for each block, and one for their sum
-  unsigned *arrivals;  // zero
-} cueig_panel_args;
+  int n, top;
+  int delay, pending;  // the columns of L, and those in use
 
-// Rows and columns [top, n) of a, and those rows of v and y, which all have one ld.
-typedef struct cueig_product_args {
-  const void *a, *v;
-  void *y;
-  int64_t ld;
-  int top, n;
-  void *parts;  // `splits` matrices of 32 columns, side by side
-  int64_t parts_ld;
+  // Each of `splits` parts is [A V; L'V; V'V], from row `top` on.
+  void *parts;
   int splits;
-} cueig_product_args;
 
-typedef struct cueig_coefficients_args {
-  const void *products;  // [L V Y]' V
-  void *coefficients;
-  int64_t ld;   // of both
-  int pending;  // the columns of L
-  void *t;      // receives T, unless NULL
-  int64_t t_ld;
-} cueig_coefficients_args;
+  void *grams;         // a 32 x 32 matrix for each block of a crew, and one for their sum
+  unsigned *arrivals;  // zero
+
+  void *t;  // receives T, unless NULL
+  int64_t t_ld, t_step;
+} cueig_panel_args;
 
 typedef struct cueig_complete_args {
   void *a;
-  int64_t ld;
+  int64_t ld, step;
   int width;
 } cueig_complete_args;
 
@@ -98,7 +93,8 @@ typedef struct cueig_chase_args {
   void *mailboxes;  // zero before the first launch
   void *parked;
   cueig_stretch sweeps, fronts;  // a front is a sweep plus a position
-  int first_position;
+  int first_position, positions, members;
+  int *tickets;  // zero, if the grid has fewer blocks than there is work for
 } cueig_chase_args;
 
 typedef struct cueig_undo_chase_args {
@@ -107,6 +103,7 @@ typedef struct cueig_undo_chase_args {
   void *z;
   int64_t ld;  // of a and z
   int n, columns;
+  int64_t groups_step;
   int top_pass;   // the first to be undone; the grid's y counts the passes down from it
   int *counters;  // zero: one for tickets, then one for each warp of the grid
 } cueig_undo_chase_args;

@@ -11,23 +11,19 @@
 //
 // Reflector c is I - 2 v v' / v'v with v[c] = 1. R is left in the head, and V below it.
 #include "kernels/common/reciprocal.cuh"
-#include "kernels/common/tile_product.cuh"
-#include "kernels/common/waiting.cuh"
-#include "kernels/dense/two_stage/band.h"
+#include "kernels/dense/two_stage/panel.cuh"
 
-constexpr int B = CUEIG_BAND, THREADS = CUEIG_PANEL_THREADS, WARPS = THREADS / WARP;
+constexpr int THREADS = CUEIG_PANEL_THREADS, WARPS = THREADS / WARP;
 
 // The factor by which a squared norm's rounding error may grow before a new round.
 constexpr int MAX_GROWTH = 4;
 
-// Of a 32 x 32 matrix, a lane owns one column, and a warp these rows.
-constexpr int OWN = B / WARPS;
-
-template <class Visit>
-DEVICE void for_own_rows(Visit visit) {
-#pragma unroll
-  for (int k = 0; k < OWN; k++) visit(k, warp_index() * OWN + k);
-}
+// The panel, and the two copies of V that L and R receive, with its zeros and ones.
+template <class T>
+struct Columns {
+  T *own, *copies[2];
+  int64_t ld;
+};
 
 // The 32 x 32 matrices of a round, indexed [row][column].
 template <class T>
@@ -44,20 +40,12 @@ struct Round {
   Real<T> start[B];  // the columns' squared norms when the round began
 };
 
-// Returns the Gram matrix of the rows from `first` on, row by row. The block owns rows [lo, hi) of
-// the body.
+// Returns the Gram matrix of the rows from `first` on, row by row.
 template <class T>
-DEVICE const T *form_gram(const cueig_panel_args &args, Round<T> &round, GridBarrier &barrier,
-                          int first, int lo, int hi) {
-  const T *panel = static_cast<const T *>(args.panel);
-  T *grams = static_cast<T *>(args.grams), *total = grams + gridDim.x * B * B;
-  const int top = warp_index() % 2 * 16, left = warp_index() / 2 * 8;
-  TileProduct<T> tile;
-#pragma unroll 3
-  for (int r = lo; r < hi; r += B) {
-    tile.add_inner(panel + r + top * args.ld, panel + r + left * args.ld, args.ld);
-  }
+DEVICE const T *form_gram(const Columns<T> &panel, Round<T> &round, Crew<T> &crew, int first) {
+  TileProduct<T> tile = crew.inner(panel.own, panel.ld, panel.own, panel.ld);
   if (blockIdx.x == 0) {
+    const int top = crew.top(), left = crew.left();
     const auto head = [&](int r, int c) { return r >= first ? round.head[r][c] : T{}; };
     for (int r = tile.col(0), c = tile.row(0); r < B; r += 8) {
       tile.add({conj(head(r, top + c)), conj(head(r + 1, top + c)), conj(head(r, top + c + 8)),
@@ -65,28 +53,7 @@ DEVICE const T *form_gram(const cueig_panel_args &args, Round<T> &round, GridBar
                {head(r, left + c), head(r + 1, left + c)});
     }
   }
-  T *own = gridDim.x == 1 ? total : grams + blockIdx.x * B * B;
-#pragma unroll
-  for (int i = 0; i < 4; i++) own[(top + tile.row(i)) * B + left + tile.col(i)] = tile[i];
-  barrier.wait();
-
-  if (gridDim.x > 1) {
-    constexpr int TEAM = 8;  // lanes to add up one entry, so that few loads wait for one another
-    for (int e = (blockIdx.x * THREADS + threadIdx.x) / TEAM; e < B * B;
-         e += gridDim.x * THREADS / TEAM) {
-      T sum = {};
-#pragma unroll
-      for (int b = 0; b < CUEIG_PANEL_BLOCKS; b += TEAM) {
-        const unsigned block = b + threadIdx.x % TEAM;
-        if (block < gridDim.x) sum = sum + fresh(grams + block * B * B + e);
-      }
-      sum = warp_sum<TEAM>(sum);
-      if (threadIdx.x % TEAM == 0) total[e] = sum;
-    }
-    barrier.wait();
-  }
-
-  return total;
+  return crew.add_up(tile);
 }
 
 // Reflector c, and what it does to each column. One warp calls this.
@@ -166,17 +133,16 @@ DEVICE int factor_head(Round<T> &round, const T *gram, int first) {
 
 // Multiplies the block's rows by M. A warp takes 16 rows at a time.
 template <class T>
-DEVICE void update_body(const cueig_panel_args &args, const Round<T> &round, int last, int lo,
-                        int hi) {
+DEVICE void update_body(const Columns<T> &panel, const Round<T> &round, int last, int lo, int hi) {
   using Tile = TileProduct<T>;
   for (int r = lo + 16 * warp_index(); r < hi; r += 16 * WARPS) {
     const auto place = [&](int tile, int e) {
-      return r + Tile::row(e) + (8 * tile + Tile::col(e)) * args.ld;
+      return r + Tile::row(e) + (8 * tile + Tile::col(e)) * panel.ld;
     };
     T x[B / 8][4];
 #pragma unroll
     for (int k = 0; k < B / 8; k++) {
-      for (int e = 0; e < 4; e++) x[k][e] = static_cast<T *>(args.panel)[place(k, e)];
+      for (int e = 0; e < 4; e++) x[k][e] = panel.own[place(k, e)];
     }
 #pragma unroll
     for (int j = 0; j < B / 8; j++) {
@@ -188,10 +154,8 @@ DEVICE void update_body(const cueig_panel_args &args, const Round<T> &round, int
       }
 #pragma unroll
       for (int e = 0; e < 4; e++) {
-        static_cast<T *>(args.panel)[place(j, e)] = tile[e];
-        if (last < B) continue;
-        static_cast<T *>(args.copies[0])[place(j, e)] =
-            static_cast<T *>(args.copies[1])[place(j, e)] = tile[e];
+        panel.own[place(j, e)] = tile[e];
+        if (last == B) panel.copies[0][place(j, e)] = panel.copies[1][place(j, e)] = tile[e];
       }
     }
   }
@@ -201,25 +165,26 @@ DEVICE void update_body(const cueig_panel_args &args, const Round<T> &round, int
 template <class T>
 DEVICE void factor_panel(const cueig_panel_args &args) {
   __shared__ Round<T> round;
-  T *panel = static_cast<T *>(args.panel);
-  const int tiles = args.rows / B - 1, lane = lane_index();
-  const int lo = B + blockIdx.x * tiles / gridDim.x * B;
-  const int hi = B + (blockIdx.x + 1) * tiles / gridDim.x * B;
-  for_own_rows([&](int, int j) { round.head[lane][j] = panel[lane + j * args.ld]; });
+  const Panel<T> member(args, blockIdx.y);
+  const int64_t ld = args.ld;
+  const Columns<T> panel = {member.trailing - B * ld,
+                            {member.left + args.pending * ld, member.right + (args.pending + B) * ld},
+                            ld};
+  Crew<T> crew(args, B, member.rows);
+  const int lane = lane_index();
+  for_own_rows([&](int, int j) { round.head[lane][j] = panel.own[lane + j * ld]; });
   __syncthreads();
 
-  GridBarrier barrier = {args.arrivals, 0};
   for (int first = 0, last; first < B; first = last) {
-    last = factor_head(round, form_gram(args, round, barrier, first, lo, hi), first);
-    update_body(args, round, last, lo, hi);
+    last = factor_head(round, form_gram(panel, round, crew, first), first);
+    update_body(panel, round, last, crew.lo, crew.hi);
   }
 
   for (int j = warp_index(); j < B && blockIdx.x == 0; j += WARPS) {
-    const int64_t at = lane + j * args.ld;
-    const T v = lane > j ? round.head[lane][j] : make<T>(lane == j);
-    panel[at] = round.head[lane][j];
-    static_cast<T *>(args.copies[0])[at] = static_cast<T *>(args.copies[1])[at] = v;
+    const int64_t at = lane + j * ld;
+    panel.own[at] = round.head[lane][j];
+    panel.copies[0][at] = panel.copies[1][at] = lane > j ? round.head[lane][j] : make<T>(lane == j);
   }
 }
 
-SCALAR_KERNELS(factor_panel, cueig_panel_args, THREADS, 1)
+SCALAR_KERNELS(factor_panel, cueig_panel_args, THREADS, 2)

@@ -5,13 +5,28 @@
 // (modulo their number), as it is stored or as the adjoint of block (J, I). The owner of row J then
 // takes block I, which is the same memory, so one of the two finds it in the L2 cache.
 //
-// To fill the card, the steps are split between the thread blocks of a column of the grid, each of
-// which writes a part of the sum.
+// A few more thread blocks make [L V]' V in the same way, as further rows of Y.
+//
+// To fill the card, the steps are split along the grid's y, and each thread block writes a part of
+// the sum. The grid's z counts the members.
 #include "kernels/common/async_copy.cuh"
-#include "kernels/common/tile_product.cuh"
-#include "kernels/dense/two_stage/band.h"
+#include "kernels/dense/two_stage/panel.cuh"
 
-constexpr int B = CUEIG_BAND, ROWS = CUEIG_PRODUCT_ROWS, THREADS = ROWS, STAGES = 3;
+constexpr int ROWS = CUEIG_PRODUCT_ROWS, THREADS = ROWS, STAGES = 3;
+
+template <class T>
+using Sums = TileProduct<T, !is_single<T>>[2][B / 8];
+
+// A thread block's rows of the left factor. Indices count from the trailing matrix's corner.
+template <class T>
+struct Rows {
+  const Panel<T> &panel;
+  int order;
+  int first, end;  // those that exist: of A, or of [L V]'
+  bool is_of_a;
+
+  DEVICE bool is_adjoint(int inner) const { return !is_of_a || inner >= first + ROWS; }
+};
 
 // A slice of a block, 128 bytes deep in the inner index, and the rows of V that it multiplies. The
 // paddings spread a warp's reads over the banks.
@@ -39,19 +54,21 @@ struct Stage {
                  reinterpret_cast<const double2 *>(from), first + j < end);
   }
 
-  DEVICE void fetch(const cueig_product_args &args, int row, int inner) {
-    const T *a = static_cast<const T *>(args.a);
-    if (inner >= row + ROWS) {
-      fetch<DEPTH>(adjoint, a + inner + row * args.ld, args.ld);
+  DEVICE void fetch(const Rows<T> &rows, const T *all_v, int inner) {
+    const T *a = rows.is_of_a ? rows.panel.trailing : rows.panel.left;
+    const int64_t ld = rows.panel.ld;
+    if (rows.is_adjoint(inner)) {
+      fetch<DEPTH>(adjoint, a + inner + rows.first * ld, ld, DEPTH, rows.end - rows.first);
     } else {
-      fetch<ROWS>(direct, a + row + inner * args.ld, args.ld, args.n - row, args.n - inner);
+      fetch<ROWS>(direct, a + rows.first + inner * ld, ld, rows.order - rows.first,
+                  rows.order - inner);
     }
-    fetch<DEPTH>(v, static_cast<const T *>(args.v) + inner, args.ld);
+    fetch<DEPTH>(v, all_v + inner, ld);
   }
 
   // The inner index may be dealt to the lanes in any order. This one has no bank conflicts.
   template <bool IS_ADJOINT>
-  DEVICE void multiply(TileProduct<T> (&sums)[2][B / 8]) const {
+  DEVICE void multiply(Sums<T> &sums) const {
     const auto entry = [&](int i, int k) {
       return IS_ADJOINT ? conj(adjoint[i][k]) : direct[k][i];
     };
@@ -75,75 +92,60 @@ template <int DEPTH>
 struct Walk {
   int origin, end, inner;
 
-  DEVICE Walk(const cueig_product_args &args, int slice)
-      : origin(args.top / ROWS * ROWS), end(origin + gridDim.x * ROWS) {
-    inner = origin + (slice * DEPTH + (gridDim.x - blockIdx.x) * ROWS) % (end - origin);
-  }
+  DEVICE Walk(int origin, int blocks, int slice)
+      : origin(origin),
+        end(origin + blocks * ROWS),
+        inner(origin + (slice * DEPTH + (blocks - blockIdx.x % blocks) * ROWS) % (blocks * ROWS)) {}
   DEVICE void advance() { inner = inner + DEPTH == end ? origin : inner + DEPTH; }
-  DEVICE bool exists(const cueig_product_args &args) const {
-    return inner >= args.top && inner < args.n;
-  }
+  DEVICE bool exists(int order) const { return inner >= 0 && inner < order; }
 };
 
 template <class T>
-DEVICE void hermitian_product(const cueig_product_args &args) {
+DEVICE void hermitian_product(const cueig_panel_args &args) {
   static_assert(STAGES * sizeof(Stage<T>) <= CUEIG_PRODUCT_SHARED_BYTES);
   DYNAMIC_SHARED(memory);
   Stage<T> *stages = reinterpret_cast<Stage<T> *>(memory);
   constexpr int DEPTH = Stage<T>::DEPTH;
-  const int slices = gridDim.x * (ROWS / DEPTH), first = blockIdx.y * slices / gridDim.y;
-  const int count = (blockIdx.y + 1) * slices / gridDim.y - first;
-  Walk<DEPTH> ahead(args, first), now = ahead;
-  const int row = now.origin + blockIdx.x * ROWS;
+  const Panel<T> panel(args, blockIdx.z);
+  const int order = args.n - args.top, origin = -(args.top % ROWS);
+  const int blocks = (order - origin + ROWS - 1) / ROWS, own = blockIdx.x;
+  const Rows<T> rows = own < blocks
+                           ? Rows<T>{panel, order, origin + own * ROWS, panel.rows, true}
+                           : Rows<T>{panel, order, (own - blocks) * ROWS, args.pending + B, false};
+  const int top = rows.first + warp_index() * B;
+  const bool has_rows = top >= 0 && top < rows.end;
 
+  const int slices = blocks * (ROWS / DEPTH), first = blockIdx.y * slices / gridDim.y;
+  const int count = (blockIdx.y + 1) * slices / gridDim.y - first;
+  Walk<DEPTH> ahead(origin, blocks, first), now = ahead;
   const auto fetch = [&](int slice) {
-    if (slice < count && ahead.exists(args)) {
-      stages[slice % STAGES].fetch(args, row, ahead.inner);
-    }
+    if (slice < count && ahead.exists(order))
+      stages[slice % STAGES].fetch(rows, panel.left + args.pending * args.ld, ahead.inner);
     close_batch();
     ahead.advance();
   };
   for (int slice = 0; slice < STAGES - 1; slice++) fetch(slice);
 
-  TileProduct<T> sums[2][B / 8];
+  Sums<T> sums;
   for (int slice = 0; slice < count; slice++, now.advance()) {
     await_batches<STAGES - 2>();
     fetch(slice + STAGES - 1);
-    if (!now.exists(args)) continue;
-    if (now.inner >= row + ROWS) {
+    if (!has_rows || !now.exists(order)) continue;
+    if (rows.is_adjoint(now.inner)) {
       stages[slice % STAGES].template multiply<true>(sums);
     } else {
       stages[slice % STAGES].template multiply<false>(sums);
     }
   }
 
-  T *part = static_cast<T *>(args.parts) + blockIdx.y * B * args.parts_ld;
+  if (!has_rows) return;
+  T *part = panel.parts + blockIdx.y * B * panel.parts_ld + top + (rows.is_of_a ? 0 : panel.rows);
 #pragma unroll
-  for (int h = 0; h < 2; h++) {
-#pragma unroll
-    for (int e = 0; e < 4; e++) {
-      const int i = row + warp_index() * B + 16 * h + TileProduct<T>::row(e);
-      if (i < args.top || i >= args.n) continue;
-#pragma unroll
-      for (int j = 0; j < B / 8; j++) {
-        part[i - args.top + (8 * j + TileProduct<T>::col(e)) * args.parts_ld] = sums[h][j][e];
-      }
-    }
+  for (int at = 0; at < 2 * (B / 8) * 4; at++) {
+    const int h = at / 16, j = at / 4 % 4, e = at % 4;
+    part[16 * h + TileProduct<T>::row(e) + (8 * j + TileProduct<T>::col(e)) * panel.parts_ld] =
+        sums[h][j][e];
   }
 }
 
-SCALAR_KERNELS(hermitian_product, cueig_product_args, THREADS, 2)
-
-// Adds up the parts. A thread owns one entry of Y, and blockIdx.y is its column.
-template <class T>
-DEVICE void add_parts(const cueig_product_args &args) {
-  const int i = blockIdx.x * THREADS + threadIdx.x;
-  if (args.top + i >= args.n) return;
-  const T *part = static_cast<const T *>(args.parts) + i + blockIdx.y * args.parts_ld;
-  T sum = {};
-#pragma unroll 4
-  for (int p = 0; p < args.splits; p++) sum = sum + part[p * B * args.parts_ld];
-  static_cast<T *>(args.y)[args.top + i + blockIdx.y * args.ld] = sum;
-}
-
-SCALAR_KERNELS(add_parts, cueig_product_args, THREADS)
+SCALAR_KERNELS(hermitian_product, cueig_panel_args, THREADS, 2)

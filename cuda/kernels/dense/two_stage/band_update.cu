@@ -1,99 +1,170 @@
-// The small step between the matrix products that reduce a matrix to a band.
+// Finishes a panel's turn in the first stage, and brings the next panel up to date.
+//
+// The trailing matrix is A - L R', where L = [V1 Z1 V2 Z2 ...] and R = [Z1 V1 Z2 V2 ...] hold the
+// updates still pending. The new panel's Q = I - V T V' changes it by -V Z' - Z V', where
+//
+//   X = A V - L R'V,   Z = X T + V M,   M = -T' V'X T / 2.
+//
+// A crew of blocks shares the rows, and a warp takes 16 at a time.
 #include "kernels/common/reciprocal.cuh"
-#include "kernels/common/tile_product.cuh"
-#include "kernels/dense/two_stage/band.h"
+#include "kernels/dense/two_stage/panel.cuh"
 
-constexpr int B = CUEIG_BAND, THREADS = CUEIG_PANEL_THREADS, WARPS = THREADS / WARP;
+constexpr int THREADS = CUEIG_PANEL_THREADS, WARPS = THREADS / WARP;
 
-// A panel's reflectors multiply to Q = I - V T V', where the inverse of T is the upper triangle of
-// V'V with its diagonal halved. Taking T from V itself makes Q unitary whatever errors V has.
+// A column-major matrix, as a left or a right factor.
 template <class T>
-struct Triangle {
-  T above[B][B + 1];
-  Real<T> inverse[B];
+struct Matrix {
+  T *entries;
+  int64_t ld;
 
-  DEVICE void load(const T *gram, int64_t ld) {
-    const Real<T> square = real(gram[lane_index() * (ld + 1)]);
-#pragma unroll
-    for (int k = 0; k < B; k += WARPS) {
-      const int i = lane_index(), j = k + warp_index();
-      above[i][j] = -gram[i + j * ld];
-    }
-    // v'v is at least 1, except that the last panel may have more columns than rows.
-    if (warp_index() == 0) inverse[lane_index()] = 2 * reciprocal(fmax(square, Real<T>(1)));
+  DEVICE T &at(int i, int j) const { return entries[i + j * ld]; }
+  DEVICE auto rows(int top = 0) const {
+    return [=, *this](int i, int k) { return at(top + i, k); };
   }
-
-  // x = x T, for a row that one thread holds.
-  DEVICE void apply(T (&x)[B]) const {
-#pragma unroll
-    for (int i = 0; i < B; i++) {
-      x[i] = x[i] * inverse[i];
-#pragma unroll
-      for (int j = i + 1; j < B; j++) x[j] = mad(x[i], above[i][j], x[j]);
-    }
+  DEVICE auto columns(int left = 0) const {
+    return [=, *this](int k, int j) { return pair_at(&at(k, left + j)); };
+  }
+  DEVICE auto adjoint_columns() const {
+    return [*this](int k, int j) { return Pair<T>{conj(at(j, k)), conj(at(j, k + 1))}; };
   }
 };
 
-// The trailing matrix is A - L R', where L = [V1 Z1 V2 Z2 ...] and R = [Z1 V1 Z2 V2 ...] hold the
-// updates still pending. With Y = A V, the new panel's Q changes it by -V Z' - Z V', where
-//
-//   Z = [L V Y] C,   C = [-R'V T;  -T' S T / 2;  T],   S = Y'V - (L'V)' R'V.
-//
-// This forms C. Block 0 makes the part with S; in the others a thread makes one of the other rows.
 template <class T>
-DEVICE void update_coefficients(const cueig_coefficients_args &args) {
-  __shared__ Triangle<T> t;
-  __shared__ T s[B][B + 1];
-  const T *products = static_cast<const T *>(args.products);
-  const int64_t ld = args.ld;
-  const int k = args.pending, lane = lane_index();
-  t.load(products + k, ld);
+struct Update {
+  using Strip = StripProduct<T, B / 8>;
+  using Tile = StripProduct<T, 1>;
 
-  T x[B];
-  int row = (blockIdx.x - 1) * THREADS + threadIdx.x;
-  if (blockIdx.x == 0) {
-    // s = Y'V / 2 - sum of (Vi'V)' Zi'V, so that S = s + s'.
-    const int top = warp_index() % 2 * 16, left = warp_index() / 2 * 8;
-    TileProduct<T> tile;
-#pragma unroll 2
-    for (int i = 0; i < k; i += 2 * B) {
-      tile.add_inner(products + i + top * ld, products + i + B + left * ld, ld);
+  const cueig_panel_args &args;
+  T *const shared;
+  const Panel<T> panel = {args, blockIdx.y};
+  Crew<T> crew = {args, 0, panel.rows};
+  const int next_width = min(B, args.n - args.top);
+  const Matrix<T> left = {panel.left, panel.ld}, right = {panel.right, panel.ld};
+  const Matrix<T> v = {&left.at(0, args.pending), panel.ld};
+  const Matrix<T> x = {panel.parts, panel.parts_ld};  // A V at first
+  const Matrix<T> left_v = {panel.parts + panel.rows, panel.parts_ld};
+  const Matrix<T> t = square(0), m = square(1), spare = square(2);
+
+  DEVICE Matrix<T> square(int index) const {
+    return {shared + index * (CUEIG_UPDATE_ELEMENTS / 3), CUEIG_UPDATE_ELEMENTS / 3 / B};
+  }
+
+  // Leaves the sum in the first part.
+  DEVICE void add_parts() {
+    if (args.splits == 1) return;
+    auto *parts = reinterpret_cast<Two<Real<T>> *>(panel.parts);
+    const int length = panel.parts_ld * B * PARTS<T> / 2;
+    for (int at = blockIdx.x * THREADS + threadIdx.x; at < length; at += gridDim.x * THREADS) {
+      Two<Real<T>> terms[CUEIG_MOST_SPLITS] = {}, sum = {};
+#pragma unroll
+      for (int p = 0; p < CUEIG_MOST_SPLITS; p++) {
+        if (p < args.splits) terms[p] = parts[at + p * length];
+      }
+#pragma unroll
+      for (const auto &term : terms) sum = {sum.x + term.x, sum.y + term.y};
+      parts[at] = sum;
     }
-#pragma unroll
-    for (int e = 0; e < 4; e++) {
-      const int i = top + tile.row(e), j = left + tile.col(e);
-      s[i][j] = 0.5f * products[k + B + i + j * ld] - tile[e];
+    crew.barrier.wait();
+  }
+
+  // Takes the pending updates from X and from the next panel. R'V is L'V with its blocks swapped.
+  DEVICE void catch_up() const {
+    constexpr int DEPTH = sizeof(T) < 16 ? B : B / 2;
+    for (int r = crew.lo + warp_index() / 2 * 16; r < crew.hi && args.pending; r += 8 * WARPS) {
+      Strip sum;
+      if (warp_index() % 2) {
+        const auto right_v = [&](int k, int j) { return left_v.columns()(k ^ B, j); };
+        for (int k = 0; k < args.pending; k += DEPTH) sum.template add<DEPTH>(left.rows(r), right_v, k);
+        sum.subtract_from(&x.at(r, 0), x.ld, B);
+      } else {
+        for (int k = 0; k < args.pending; k += DEPTH)
+          sum.template add<DEPTH>(left.rows(r), right.adjoint_columns(), k);
+        sum.subtract_from(panel.trailing + r, panel.ld, next_width);
+      }
     }
-    __syncthreads();
-    if (warp_index() > 0) return;
-    row = k + lane;
-#pragma unroll
-    for (int j = 0; j < B; j++) x[j] = -0.5f * (s[lane][j] + conj(s[j][lane]));
-  } else {
-    if (row >= k) row += B;
-#pragma unroll
-    for (int j = 0; j < B; j++) x[j] = row < k ? -products[(row ^ B) + j * ld] : make<T>(j == lane);
-    __syncthreads();
-    if (row >= k + 2 * B) return;
   }
 
-#pragma unroll 1
-  for (bool transpose = blockIdx.x == 0;; transpose = false) {
-    t.apply(x);
-    if (!transpose) break;
-    __syncwarp();
-#pragma unroll
-    for (int j = 0; j < B; j++) s[lane][j] = x[j];
-    __syncwarp();
-#pragma unroll
-    for (int j = 0; j < B; j++) x[j] = conj(s[j][lane]);
+  // The inverse of T is the upper triangle of V'V with its diagonal halved. Taking T from V itself
+  // makes Q unitary whatever errors V has.
+  DEVICE void form_t() const {
+    const int lane = lane_index();
+    for_own_rows([&](int, int j) { spare.at(j, lane) = left_v.at(args.pending + lane, j); });
+    __syncthreads();
+    // v'v is at least 1, except that the last panel may have more columns than rows.
+    const Real<T> inverse = 2 * reciprocal(fmax(real(spare.at(lane, lane)), Real<T>(1)));
+    T row[OWN];
+    for_own_rows([&](int k, int i) { row[k] = make<T>(i == lane ? inverse : 0); });
+#pragma unroll 4
+    for (int c = warp_index() * OWN; c < B; c++) {
+      const T above = c < lane ? spare.at(lane, c) * -inverse : T{};
+      for_own_rows([&](int k, int) { row[k] = mad(from_lane(row[k], c), above, row[k]); });
+    }
+    for_own_rows([&](int k, int i) {
+      t.at(i, lane) = row[k];
+      if (args.t && blockIdx.x == 0)
+        static_cast<T *>(args.t)[blockIdx.y * args.t_step + i + lane * args.t_ld] = row[k];
+    });
   }
 
-#pragma unroll
-  for (int j = 0; j < B; j++) {
-    static_cast<T *>(args.coefficients)[row + j * ld] = x[j];
-    if (args.t && row >= k + B) static_cast<T *>(args.t)[lane + j * args.t_ld] = x[j];
+  // Gives each warp a tile of a 32 x 32 product, and then waits for them all.
+  template <class Form, class Put>
+  DEVICE void multiply_squares(Form form, Put put) const {
+    Tile tile;
+    form(tile, crew.top(), crew.left());
+    tile.visit([&](int i, int j, T entry) { put(crew.top() + i, crew.left() + j, entry); });
+    __syncthreads();
   }
+
+  // Leaves the adjoint of Z's first 32 rows in `spare`.
+  DEVICE void form_m(const T *v_x) const {
+    const int lane = lane_index();
+    for_own_rows([&](int, int j) {
+      m.at(lane, j) = -0.25f * (fresh(v_x + lane * B + j) + conj(fresh(v_x + j * B + lane)));
+    });
+    __syncthreads();
+    multiply_squares([&](Tile &sum, int i, int j) { sum.template add<B>(m.rows(i), t.columns(j)); },
+                     [&](int i, int j, T entry) { spare.at(i, j) = entry; });
+    multiply_squares(
+        [&](Tile &sum, int top, int j) {
+          sum.template add<B>([&](int i, int k) { return conj(t.at(k, top + i)); }, spare.columns(j));
+        },
+        [&](int i, int j, T entry) { m.at(i, j) = entry; });
+    multiply_squares([&](Tile &sum, int i, int j) { add_z(sum, i, j); },
+                     [&](int i, int j, T entry) { spare.at(j, i) = conj(entry); });
+  }
+
+  template <class Sum>
+  DEVICE void add_z(Sum &sum, int top, int first_column) const {
+    sum.template add<B>(x.rows(top), t.columns(first_column));
+    sum.template add<B>(v.rows(top), m.columns(first_column));
+  }
+
+  DEVICE void append_z() const {
+    for (int r = crew.lo + warp_index() * 16; r < crew.hi; r += 16 * WARPS) {
+      Strip z, change;
+      add_z(z, r, 0);
+      change.add(z, v.adjoint_columns());
+      z.visit([&](int i, int j, T entry) {
+        left.at(r + i, args.pending + B + j) = right.at(r + i, args.pending + j) = entry;
+      });
+      change.template add<B>(v.rows(r), spare.columns());
+      change.subtract_from(panel.trailing + r, panel.ld, next_width);
+    }
+  }
+
+  DEVICE void run() {
+    add_parts();
+    catch_up();
+    form_t();
+    form_m(crew.add_up(crew.inner(v.entries, v.ld, x.entries, x.ld)));
+    append_z();
+  }
+};
+
+template <class T>
+DEVICE void update_panel(const cueig_panel_args &args) {
+  DYNAMIC_SHARED(memory);
+  Update<T>{args, reinterpret_cast<T *>(memory)}.run();
 }
 
-SCALAR_KERNELS(update_coefficients, cueig_coefficients_args, THREADS)
+SCALAR_KERNELS(update_panel, cueig_panel_args, THREADS, 1)

@@ -1,6 +1,5 @@
 // The eigenvalues of a real tridiagonal matrix, by bisection.
-#include "kernels/common/kernel.cuh"
-#include "kernels/dense/two_stage/tridiagonal.h"
+#include "kernels/dense/two_stage/member.cuh"
 
 constexpr int RUN = CUEIG_BISECT_RUN;
 
@@ -33,11 +32,12 @@ KERNEL(bisect, cueig_bisect_args, CUEIG_BISECT_THREADS) {
   constexpr int LANES = CUEIG_BISECT_LANES;
   const int thread = blockIdx.x * CUEIG_BISECT_THREADS + threadIdx.x;
   const int index = thread / LANES, point = thread % LANES + 1;
+  const cueig_tridiagonal t = own_part(args.t);
   double low = -3, width = 6;  // Gershgorin's bounds
-  while (width > args.t.ulp / 2) {
+  while (width > t.ulp / 2) {
     width /= LANES + 1;
-    const bool is_above = count_below(args.t, fma(width, double(point), low)) <= index;
+    const bool is_above = count_below(t, fma(width, double(point), low)) <= index;
     low = fma(width, double(warp_sum<LANES>(int{is_above})), low);
   }
-  if (point == 1 && index < args.t.n) args.values[index] = (low + width / 2) * *args.t.norm;
+  if (point == 1 && index < t.n) own_part(args.values, t.n)[index] = (low + width / 2) * *t.norm;
 }

@@ -14,6 +14,9 @@
 // the card cannot hold a block for every position, a launch takes a range of each, and its blocks
 // leave their tiles in memory for the next.
 //
+// A batch may have more positions than that too. Blocks then draw them by ticket, member after
+// member, so the earliest member that is unfinished always has all the blocks that it needs.
+//
 // The result replaces the diagonal and subdiagonal. Sweep s leaves its reflectors end to end in
 // column n - s of the upper triangle, which they fill exactly.
 #include "kernels/common/reciprocal.cuh"
@@ -50,15 +53,16 @@ template <class T>
 struct Position {
   const cueig_chase_args &args;
   Board<T> &board;
-  const int k = args.first_position + blockIdx.x;
+  const int64_t member;
+  const int k;
+  T *const a = static_cast<T *>(args.a) + member * args.n * args.ld;
+  Mailbox<T> *const mailboxes = static_cast<Mailbox<T> *>(args.mailboxes) + member * (args.ld / B);
   const int sweeps = args.n - 1 - k * B;
   const int first = max(args.sweeps.first, args.fronts.first - k);
   const int last = min(min(args.sweeps.last, args.fronts.last - k), sweeps);
 
-  DEVICE T &at(int i, int j) const { return static_cast<T *>(args.a)[i + j * args.ld]; }
-  DEVICE Mailbox<T> &mailbox(int block) const {
-    return static_cast<Mailbox<T> *>(args.mailboxes)[block];
-  }
+  DEVICE T &at(int i, int j) const { return a[i + j * args.ld]; }
+  DEVICE Mailbox<T> &mailbox(int block) const { return mailboxes[block]; }
 
   // The place of this lane's row in the tiles.
   DEVICE int offset(int sweep) const { return (lane_index() - sweep) & (B - 1); }
@@ -72,7 +76,7 @@ struct Position {
     return i == j ? make<T>(real(at(i, i))) : i > j ? at(i, j) : conj(at(j, i));
   }
 
-  DEVICE Parked<T> &parked() const { return static_cast<Parked<T> *>(args.parked)[k]; }
+  DEVICE Parked<T> &parked() const { return static_cast<Parked<T> *>(args.parked)[member * (args.ld / B) + k]; }
 
   // This lane's row of the warp's tile, which starts so many tiles left of the diagonal.
   DEVICE void load(T (&row)[B], int left) const {
@@ -220,12 +224,18 @@ DEVICE void slide_diagonal(const Position<T> &position) {
 template <class T>
 DEVICE void chase(const cueig_chase_args &args) {
   __shared__ Board<T> board;
-  const Position<T> position = {args, board};
-  if (position.first > position.last) return;
-  if (warp_index() == 0) {
-    slide_off_diagonal(position);
-  } else {
-    slide_diagonal(position);
+  __shared__ int drawn;
+  const int tickets = args.members * args.positions;
+  for (int ticket = blockIdx.x; ticket < tickets; ticket = drawn) {
+    const Position<T> position = {args, board, ticket / args.positions,
+                                  args.first_position + ticket % args.positions};
+    if (position.first <= position.last) {
+      warp_index() == 0 ? slide_off_diagonal(position) : slide_diagonal(position);
+    }
+    if (tickets == gridDim.x) return;
+    meet(warp_index() == 0);
+    if (threadIdx.x == 0) drawn = gridDim.x + atomicAdd(args.tickets, 1);
+    meet(warp_index() == 0);
   }
 }
 

@@ -1,21 +1,12 @@
-// Divide and conquer, up to a merge's secular equation: tearing, sorting and deflation.
+// Divide and conquer, up to a merge's secular equation: sorting and deflation.
 #include "kernels/dense/two_stage/merge.cuh"
 
-// Tears T into n matrices of order 1. Q is zero beforehand.
+// Finds a value's place in its merge by counting those below it.
 template <class R>
-DEVICE void tear(const cueig_merge_args &args) {
-  const int i = blockIdx.x * THREADS + threadIdx.x;
-  if (i >= args.t.n) return;
-  args.values[i] = args.t.d[i] - args.t.e[i] - (i > 0 ? args.t.e[i - 1] : 0);
-  static_cast<R *>(args.q)[i + i * args.ld] = 1;
-}
-
-REAL_KERNELS(tear, cueig_merge_args, THREADS)
-
-// A warp finds one value's place in its merge by counting those below it.
-template <class R>
-DEVICE void sort_values(const cueig_merge_args &args) {
-  const int p = warp_position();
+DEVICE void sort_values(const cueig_merge_args &all) {
+  const cueig_merge_args args = own_part<R>(all);
+  const Lanes lanes(args.lanes);
+  const int p = lanes.position;
   if (p >= args.t.n) return;
   const cueig_node node = node_at(args.level, p);
   // In this order even NaN has a place of its own, so a breakdown cannot lead to a wild index.
@@ -26,10 +17,10 @@ DEVICE void sort_values(const cueig_merge_args &args) {
   const long long own = key(p);
   int below = 0;
 #pragma unroll 4
-  for (int i = node.lo + lane_index(); i < node.hi; i += WARP)
+  for (int i = node.lo + lanes.rank; i < node.hi; i += lanes.count)
     below += i < p ? key(i) <= own : key(i) < own;
-  const int place = node.lo + warp_sum(below);
-  if (lane_index() > 0) return;
+  const int place = node.lo + lanes.sum(below);
+  if (lanes.rank > 0) return;
   args.sorted[place] = args.values[p];
   args.sorted_column[place] = p;
   args.sorted_z[place] =
@@ -54,7 +45,7 @@ DEVICE Pole pole_from_lane(const Pole &pole, int lane) {
 // A pair is already an eigenpair if its z is negligible, or can be made so by a rotation with the
 // pair before, of nearly the same value. A warp takes one merge, 32 poles at a time. A rotation
 // changes the test of the next pole, so the lanes settle everything up to one, and then look again.
-KERNEL(deflate, cueig_merge_args, WARP) {
+DEVICE void deflate_merge(const cueig_merge_args &args) {
   const cueig_node node = cueig_node_of(args.level, blockIdx.x);
   const double rho = coupling(args, node), tolerance = 2 * args.t.ulp * *args.t.norm;
   const int lane = lane_index();
@@ -95,9 +86,7 @@ KERNEL(deflate, cueig_merge_args, WARP) {
   for (int start = node.lo; start < node.hi; start += WARP) {
     const int i = min(start + lane, node.hi - 1), column = args.sorted_column[i];
     Pole own = {args.sorted[i], args.sorted_z[i], column,
-                args.is_small       ? BOTH
-                : column < node.mid ? UPPER
-                                    : LOWER};
+column < node.mid ? UPPER : LOWER};
     const bool exists = start + lane < node.hi;
     const bool matters = rho * fabs(own.z) > tolerance;
     drop(exists && !matters, own);
@@ -128,3 +117,5 @@ KERNEL(deflate, cueig_merge_args, WARP) {
   keep(lane == 0 && last.reach, last);
   if (lane == 0) args.deflations[node.index] = found;
 }
+
+KERNEL(deflate, cueig_merge_args, WARP) { deflate_merge(own_part(args)); }

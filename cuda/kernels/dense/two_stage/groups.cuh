@@ -26,8 +26,8 @@ DEVICE int positions_of(int n, int pass) { return (n - pass * PASS + B - 1) / B;
 
 // The packed groups lie in the order in which a pass reads them, one pass after another.
 template <class T>
-DEVICE T *pass_start(const cueig_undo_chase_args &args, int pass) {
+DEVICE T *pass_start(const cueig_undo_chase_args &args, int member, int pass) {
   const int64_t before =
       int64_t{pass} * (positions_of(args.n, 0) + positions_of(args.n, pass - 1)) / 2;
-  return static_cast<T *>(args.groups) + before * GROUPS * CUEIG_GROUP_ELEMENTS;
+  return static_cast<T *>(args.groups) + member * args.groups_step + before * GROUPS * CUEIG_GROUP_ELEMENTS;
 }

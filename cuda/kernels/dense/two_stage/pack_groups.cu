@@ -6,7 +6,7 @@ DEVICE double2 operand(double x, double y, float) { return {x, y}; }
 DEVICE Split operand(float x, float y, float scale) { return split(scale * x, scale * y); }
 
 // A warp packs one group, as the right operands of conj(V) and then of -W transposed, tile by tile
-// and real part before imaginary. The grid is (groups / warps, positions, passes).
+// and real part before imaginary. The grid is (a pass's groups / warps, passes, members).
 template <class T>
 DEVICE void pack_groups(const cueig_undo_chase_args &args) {
   constexpr int WARPS = CUEIG_PACK_THREADS / WARP;
@@ -14,7 +14,9 @@ DEVICE void pack_groups(const cueig_undo_chase_args &args) {
   auto &v = vs[warp_index()];
   auto &gram = grams[warp_index()];
   const int n = args.n, lane = lane_index(), g = lane / 4, t = lane % 4;
-  const int group = blockIdx.x * WARPS + warp_index(), k = blockIdx.y, pass = blockIdx.z;
+  const int index = blockIdx.x * WARPS + warp_index(), group = index % GROUPS, k = index / GROUPS;
+  const int pass = blockIdx.y, member = blockIdx.z;
+  const T *a = static_cast<const T *>(args.a) + int64_t{member} * n * args.ld;
   if (k >= positions_of(n, pass)) return;
 
   // Every reflector has u'u = 2. Rounding next to a power of two leans to one side, and a vector
@@ -24,14 +26,14 @@ DEVICE void pack_groups(const cueig_undo_chase_args &args) {
   for (int c = 0; c < GROUP; c++) {
     const int sweep = pass * PASS + group * GROUP + c, row = k * B + lane;
     const bool exists = sweep > 0 && sweep + row < n;
-    const T u = exists ? static_cast<const T *>(args.a)[row + (n - sweep) * args.ld] : T{};
+    const T u = exists ? a[row + (n - sweep) * args.ld] : T{};
     v[c][c + lane] = from_lane(length, c) * u;
     if (lane < GROUP) v[c][lane < c ? lane : lane + B] = {};
   }
   __syncwarp();
 
   auto *out = reinterpret_cast<Operand<Real<T>> *>(
-      pass_start<T>(args, pass) + int64_t{k * GROUPS + GROUPS - 1 - group} * CUEIG_GROUP_ELEMENTS);
+      pass_start<T>(args, member, pass) + int64_t{k * GROUPS + GROUPS - 1 - group} * CUEIG_GROUP_ELEMENTS);
   const auto put = [&](int tile, T x, T y) {
     const float scale = tile < GROUP_TILES ? V_SCALE : W_SCALE;
     out[tile * PARTS<T> * WARP + lane] = operand(real(x), real(y), scale);

@@ -1,4 +1,4 @@
-// The eigenpairs of D + rho z z' after deflation. A warp owns one root, or one pole.
+// The eigenpairs of D + rho z z' after deflation. A group of lanes owns one root, or one pole.
 //
 // The eigenvalues are the roots of f(x) = 1 / rho + sum of z[i]^2 / (d[i] - x), one above each
 // pole. A root is held as an offset from the nearer pole, so that every d[i] - x is known to full
@@ -8,31 +8,43 @@
 
 // The kept part of the merge that owns a position.
 struct Equation {
-  cueig_node node;
-  int size, index;
-  const double *d;
+  const cueig_merge_args args;
+  const Lanes lanes;
+  const int position;
+  const cueig_node node = node_at(args.level, position);
+  const int size = position < args.t.n ? args.deflations[node.index].kept : 0;
+  const int index = position - node.lo;
+  const double *const d = args.poles + node.lo;
 
-  DEVICE Equation(const cueig_merge_args &args, int position)
-      : node(node_at(args.level, position)),
-        size(position < args.t.n ? args.deflations[node.index].kept : 0),
-        index(position - node.lo),
-        d(args.poles + node.lo) {}
+  DEVICE explicit Equation(const cueig_merge_args &all, int first = 0)
+      : args(own_part(all)), lanes(all.lanes), position(first + lanes.position) {}
+
+  // Entry i of this root's vector, up to a factor.
+  DEVICE auto components() const {
+    return [d = d, weights = args.weights + node.lo, origin = args.origins[position],
+            offset = args.offsets[position]](int i) {
+      return weights[i] * reciprocal((d[i] - origin) - offset);
+    };
+  }
 };
 
 // Some of f's terms, and their derivative.
 struct Terms {
   double value = 0, slope = 0;
 
-  DEVICE Terms(const double *d, const double *z, int first, int last, double origin,
-               double offset) {
+  DEVICE Terms(const Equation &eq, int first, int last, double origin, double offset) {
+    const double *z = eq.args.z + eq.node.lo;
 #pragma unroll 4
-    for (int i = first + lane_index(); i < last; i += WARP) {
-      const double ratio = z[i] * reciprocal((d[i] - origin) - offset);
+    for (int i = first + eq.lanes.rank; i < last; i += eq.lanes.count) {
+      const double ratio = z[i] * reciprocal((eq.d[i] - origin) - offset);
       value = fma(z[i], ratio, value);
       slope = fma(ratio, ratio, slope);
     }
-    value = warp_sum(value);
-    slope = warp_sum(slope);
+  }
+
+  DEVICE void add_up(const Lanes &lanes) {
+    value = lanes.sum(value);
+    slope = lanes.sum(slope);
   }
 };
 
@@ -45,10 +57,9 @@ DEVICE double model_root(double c, double near, double far, double gap, bool bet
 
 // Each step fits one pole to the terms on either side of the root (Li's "middle way"), and takes
 // about five steps. If it dawdles, every other step halves the exponent's range instead.
-KERNEL(find_roots, cueig_merge_args, THREADS) {
+DEVICE void find_root(const Equation &eq) {
   constexpr int PATIENCE = 12, MAX_STEPS = PATIENCE + 2 * 64;
-  const int p = warp_position();
-  const Equation eq(args, p);
+  const cueig_merge_args &args = eq.args;
   if (eq.index >= eq.size) return;
   const double *d = eq.d, *z = args.z + eq.node.lo;
   const double rho = coupling(args, eq.node);
@@ -60,7 +71,9 @@ KERNEL(find_roots, cueig_merge_args, THREADS) {
   // The root's distance from the origin lies between these. The sum of z^2 is at most 2.
   double nearest = 0x1p-200 * *args.t.norm, farthest = between ? offset : 2.5 * rho;
   for (int step = 0; eq.size > 1 && step < MAX_STEPS; step++) {
-    const Terms left(d, z, 0, split, origin, offset), right(d, z, split, eq.size, origin, offset);
+    Terms left(eq, 0, split, origin, offset), right(eq, split, eq.size, origin, offset);
+    left.add_up(eq.lanes);
+    right.add_up(eq.lanes);
     const double f = 1 / rho + left.value + right.value;
     const double to_left = (d[split - 1] - origin) - offset,
                  to_right = (d[split] - origin) - offset;
@@ -87,27 +100,52 @@ KERNEL(find_roots, cueig_merge_args, THREADS) {
     }
     if (converged) break;
   }
-  if (lane_index() > 0) return;
-  args.origins[p] = origin;
-  args.offsets[p] = offset;
-  args.values[p] = origin + offset;
+  if (eq.lanes.rank > 0) return;
+  args.origins[eq.position] = origin;
+  args.offsets[eq.position] = offset;
+  args.values[eq.position] = origin + offset;
 }
+
+KERNEL(find_roots, cueig_merge_args, THREADS) { find_root(Equation(args)); }
 
 // The z, up to a factor, for which the computed roots are exact. Vectors made from it are
 // orthogonal however close the roots (Gu and Eisenstat).
+//
+// Its square is the product of (root j - pole) / (d[j] - pole). Most of these are 1 + t for a small
+// t, and would each bring a few roundings. So their product is kept as its excess over 1.
 KERNEL(fit_weights, cueig_merge_args, THREADS) {
-  const int p = warp_position();
-  const Equation eq(args, p);
+  const Equation eq(args);
   if (eq.index >= eq.size) return;
-  const double *origins = args.origins + eq.node.lo, *offsets = args.offsets + eq.node.lo;
+  const double *origins = eq.args.origins + eq.node.lo, *offsets = eq.args.offsets + eq.node.lo;
   const double pole = eq.d[eq.index];
-  double product = 1;
+  double product = 1, excess = 0;
 #pragma unroll 4
-  for (int j = lane_index(); j < eq.size; j += WARP) {
-    product *= ((origins[j] - pole) + offsets[j]) * reciprocal(j == eq.index ? 1 : eq.d[j] - pole);
+  for (int j = eq.lanes.rank; j < eq.size; j += eq.lanes.count) {
+    const double inverse = reciprocal(j == eq.index ? 1 : eq.d[j] - pole);
+    const double t = ((origins[j] - eq.d[j]) + offsets[j]) * inverse;
+    const double next = excess + fma(excess, t, t);
+    if (j != eq.index && fabs(next) < 0.25) {
+      excess = next;
+    } else {
+      product = fma(product, excess, product) * ((origins[j] - pole) + offsets[j]) * inverse;
+      excess = 0;
+    }
   }
-  product = warp_reduce(product, [](double a, double b) { return a * b; });
-  if (lane_index() == 0) args.weights[p] = copysign(sqrt(product), args.z[p]);
+  product = eq.lanes.reduce(fma(product, excess, product), [](double a, double b) { return a * b; });
+  if (eq.lanes.rank == 0)
+    eq.args.weights[eq.position] = copysign(sqrt(product), eq.args.z[eq.position]);
+}
+
+// A root's vector is z[i] / (d[i] - x), times this.
+KERNEL(find_scales, cueig_merge_args, THREADS) {
+  const Equation eq(args);
+  if (eq.index >= eq.size) return;
+  const auto component = eq.components();
+  double square = 0;
+#pragma unroll 4
+  for (int i = eq.lanes.rank; i < eq.size; i += eq.lanes.count) square += abs2(component(i));
+  square = eq.lanes.sum(square);
+  if (eq.lanes.rank == 0) eq.args.scales[eq.position] = 1 / sqrt(square);
 }
 
 // Chebyshev's polynomial of degree k.
@@ -121,25 +159,19 @@ DEVICE double chebyshev(int k, double t) {
   return value;
 }
 
-// A root's vector is z[i] / (d[i] - x), normalised, with its rows in the order of the slots.
+// For a large merge: a warp writes out a root's vector, with its rows in the order of the slots.
 template <class R>
 DEVICE void form_vectors(const cueig_merge_args &args) {
-  if (warp_position() >= args.count) return;
-  const int p = args.first + warp_position(), lane = lane_index();
-  const Equation eq(args, p);
-  if (eq.index >= eq.size) return;
-  const double *weights = args.weights + eq.node.lo, origin = args.origins[p],
-               offset = args.offsets[p];
-  const auto component = [&](int i) {
-    return weights[i] * reciprocal((eq.d[i] - origin) - offset);
-  };
-  double square = 0;
-#pragma unroll 4
-  for (int i = lane; i < eq.size; i += WARP) square += abs2(component(i));
-  const double scale = 1 / sqrt(warp_sum(square));
+  const Equation eq(args, args.first);
+  const int lane = lane_index();
+  if (eq.lanes.position >= args.count) return;
+  const double origin = args.origins[eq.position], offset = args.offsets[eq.position];
+  const double scale = args.scales[eq.position];
+  const auto component = eq.components();
 
-  R *__restrict__ vector = static_cast<R *>(args.secular) + warp_position() * args.secular_ld;
-  for (int half = 0; half < (args.is_small ? 1 : 2); half++, vector += args.secular_ld / 2) {
+  R *__restrict__ vector = static_cast<R *>(args.secular) + eq.lanes.position * args.secular_ld;
+#pragma unroll
+  for (int half = 0; half < 2; half++, vector += args.secular_ld / 2) {
     cueig_slots near = {0, args.deflations[eq.node.index].reaching[half]};
     if (args.terms) {
       const cueig_group &group = args.groups[eq.index / args.group_roots];

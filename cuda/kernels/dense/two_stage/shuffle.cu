@@ -8,7 +8,7 @@
 #include "kernels/common/noise.h"
 #include "kernels/dense/two_stage/band.h"
 
-constexpr int THREADS = CUEIG_PANEL_THREADS;
+constexpr int THREADS = CUEIG_COLUMN_THREADS;
 
 template <class T>
 struct Turn {
@@ -30,6 +30,11 @@ struct Turn {
   }
 };
 
+// Where a column starts, in the member that is the block's y.
+DEVICE int64_t start_of(const cueig_shuffle_args &args, int column) {
+  return (int64_t{blockIdx.y} * args.n + column) * args.ld;
+}
+
 // A thread block takes two columns, from the top of their diagonal block down, since the first
 // stage reads no more. A thread owns 2 x 2 entries at a time.
 template <class T>
@@ -37,7 +42,7 @@ DEVICE void shuffle(const cueig_shuffle_args &args) {
   const int j = 2 * blockIdx.x;
   const bool is_pair = j + 1 < args.n;
   const Turn<T> across(args, blockIdx.x);
-  T *left = static_cast<T *>(args.a) + j * args.ld, *right = left + args.ld;
+  T *left = static_cast<T *>(args.a) + start_of(args, j), *right = left + args.ld;
   for (int i = j - j % CUEIG_PRODUCT_ROWS + 2 * threadIdx.x; i < args.n; i += 2 * THREADS) {
     const Turn<T> down(args, i / 2);
     T x[2] = {left[i], left[i + 1]}, y[2] = {};
@@ -58,8 +63,8 @@ SCALAR_KERNELS(shuffle, cueig_shuffle_args, THREADS)
 // rounding does to a vector, the change in its length is the most.
 template <class T>
 DEVICE void unshuffle(const cueig_unshuffle_args &args) {
-  const T *from = static_cast<const T *>(args.shuffle.a) + blockIdx.x * args.shuffle.ld;
-  T *to = static_cast<T *>(args.to) + blockIdx.x * args.shuffle.ld;
+  const T *from = static_cast<const T *>(args.shuffle.a) + start_of(args.shuffle, blockIdx.x);
+  T *to = static_cast<T *>(args.to) + start_of(args.shuffle, blockIdx.x);
   const int n = args.shuffle.n;
   const Real<T> factor =
       rsqrt(block_sum<THREADS>(n, [&](int64_t i) { return double{abs2(from[i])}; }));

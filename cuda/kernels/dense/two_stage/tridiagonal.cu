@@ -1,6 +1,5 @@
 // From a Hermitian tridiagonal matrix to a real one and back.
-#include "kernels/common/kernel.cuh"
-#include "kernels/dense/two_stage/tridiagonal.h"
+#include "kernels/dense/two_stage/member.cuh"
 
 constexpr int THREADS = CUEIG_TRIDIAGONAL_THREADS, RUN = CUEIG_BISECT_RUN;
 
@@ -14,9 +13,9 @@ constexpr double SMALLEST_COUPLING = 0x1p-112;
 // One block reads the diagonal and subdiagonal of A.
 template <class T>
 DEVICE void extract(const cueig_extract_args &args) {
-  const cueig_tridiagonal &t = args.t;
-  const T *a = static_cast<const T *>(args.a);
-  T *phases = static_cast<T *>(t.phases);
+  const cueig_tridiagonal t = own_part(args.t);
+  const T *a = own_part(static_cast<const T *>(args.a), args.ld * t.n);
+  T *phases = t.phases ? own_part(static_cast<T *>(t.phases), t.n) : nullptr;
   const auto narrow = [](Wide<T> x) { return make<T>(real(x), imag(x)); };
   double largest = SMALLEST_NORM;
   for (int i = threadIdx.x; i < t.n; i += THREADS) {
@@ -52,14 +51,17 @@ DEVICE void extract(const cueig_extract_args &args) {
 
 SCALAR_KERNELS(extract, cueig_extract_args, THREADS)
 
-// Z = P Q for the chosen columns of Q, padded with zeros. A block writes one column.
+// Z = P Q for the chosen columns of Q, padded with zeros. A warp writes one column.
 template <class T>
 DEVICE void spread(const cueig_spread_args &args) {
-  const Real<T> *q = static_cast<const Real<T> *>(args.q) + args.columns[blockIdx.x] * args.ld;
-  const T *phases = static_cast<const T *>(args.t.phases);
-  T *z = static_cast<T *>(args.z) + blockIdx.x * args.ld;
-#pragma unroll 4
-  for (int i = threadIdx.x; i < args.ld; i += THREADS) z[i] = i < args.t.n ? phases[i] * q[i] : T{};
+  const int n = args.t.n, j = blockIdx.x * (THREADS / WARP) + warp_index();
+  if (j >= args.count) return;
+  const Real<T> *__restrict__ q = own_part(static_cast<const Real<T> *>(args.q), args.ld * n) +
+                                  own_part(args.columns, n)[j] * args.ld;
+  const T *__restrict__ phases = own_part(static_cast<const T *>(args.t.phases), n);
+  T *__restrict__ z = own_part(static_cast<T *>(args.z), args.ld * n) + j * args.ld;
+#pragma unroll 8
+  for (int i = lane_index(); i < args.ld; i += WARP) z[i] = i < n ? phases[i] * q[i] : T{};
 }
 
 SCALAR_KERNELS(spread, cueig_spread_args, THREADS)

@@ -1,5 +1,7 @@
 // Arguments of the kernels that solve a real symmetric tridiagonal matrix, and the shape of the
 // divide-and-conquer tree. Host and device code both include this file.
+//
+// Every array has a part for each member of a batch, and the grid's z counts the members.
 #ifndef CUEIG_KERNELS_DENSE_TWO_STAGE_TRIDIAGONAL_H
 #define CUEIG_KERNELS_DENSE_TWO_STAGE_TRIDIAGONAL_H
 
@@ -12,12 +14,17 @@ enum {
   CUEIG_BISECT_THREADS = 64,
   CUEIG_BISECT_LANES = 4,  // for each eigenvalue: fills an H100 at n = 10,000
   CUEIG_BISECT_RUN = 8,    // steps of the Sturm sequence between rescalings
-  CUEIG_PRODUCT_TILE = 32,
+  CUEIG_LEAF = 16,         // rows, which the QL iteration takes
+  CUEIG_LEAF_THREADS = 64,
+  CUEIG_MERGE_TILE = 32,  // larger merges start at multiples of this, as cuBLAS prefers
+  CUEIG_MERGE_THREADS = 128,
+  CUEIG_MERGE_ROWS = 64,  // of a merge's vectors, for each warp,
+  CUEIG_MERGE_ROOTS = 16,  // and columns
 };
 
 // A Hermitian tridiagonal matrix as P T P', with T real and P a diagonal of phases.
 typedef struct cueig_tridiagonal {
-  int n;
+  int n, members;
   double ulp;     // of the precision that its eigenpairs are wanted in
   double *d, *e;  // e[i] >= 0 couples i and i + 1, and e[n - 1] is 0
   double *norm;   // a power of two above every entry
@@ -39,6 +46,7 @@ typedef struct cueig_bisect_args {
 typedef struct cueig_spread_args {
   const void *q;       // real, in the precision of z
   const int *columns;  // of q: one for each column of z
+  int count;
   cueig_tridiagonal t;
   void *z;
   int64_t ld;  // of q and z
@@ -91,8 +99,8 @@ typedef struct cueig_rotation {
 typedef struct cueig_merge_args {
   cueig_tridiagonal t;
   cueig_level level;
-  int is_small;        // the merges are not taken by halves: every vector counts as reaching both
-  void *q, *gathered;  // real, block diagonal, ld x n
+  int lanes;        // that share one position
+  void *q, *spare;  // real, block diagonal, ld x n: the children's vectors, and room for others
   int64_t ld;
   double *values;  // of the columns of q
 
@@ -105,10 +113,11 @@ typedef struct cueig_merge_args {
   cueig_rotation *rotations;
   double *poles, *z, *weights;
   int *column;      // in q
-  int *slots[2];    // in each half of the merge's part of `gathered`, or -1
+  int *slots[2];    // in each half of the merge's part of `spare`, or -1
   int *members[2];  // the kept pair in each slot
 
   double *origins, *offsets;  // each root, as its nearest pole and the distance from it
+  double *scales;             // that take its vector to length 1
 
   // The secular equations' eigenvectors for roots [first, first + count), a column each. Each half
   // of a column has `terms` entries for the far poles, and then one for each near pole.
@@ -118,6 +127,12 @@ typedef struct cueig_merge_args {
   cueig_group *groups;
   int group_roots, terms;  // with no terms there are no groups, and every pole is near
 } cueig_merge_args;
+
+typedef struct cueig_multiply_args {
+  cueig_merge_args merge;
+  int root_tiles;  // that cover the largest merge
+  int first, count;           // the vectors of the last merge that are wanted, by rank; else count is 0
+} cueig_multiply_args;
 
 typedef struct cueig_far_args {
   cueig_merge_args merge;

@@ -21,10 +21,13 @@ struct Strips {
   enum { COUNT = CUEIG_UNDO_WARP_BYTES / (16 * sizeof(R)), WIDTH = 16 / PARTS<T> };
 
   const cueig_undo_chase_args &args;
+  T *z;
   int column;  // this lane's first
 
-  DEVICE Strips(const cueig_undo_chase_args &args, int warp)
-      : args(args), column(warp * COUNT * WIDTH + lane_index() / 4) {}
+  DEVICE Strips(const cueig_undo_chase_args &args, int64_t member, int warp)
+      : args(args),
+        z(static_cast<T *>(args.z) + member * args.n * args.ld),
+        column(warp * COUNT * WIDTH + lane_index() / 4) {}
 
   DEVICE int column_of(int s, int half) const {
     return column + s * WIDTH + (is_complex<T> ? 0 : 8 * half);
@@ -33,7 +36,7 @@ struct Strips {
     return column_of(s, half) < args.columns && row < args.ld;
   }
   DEVICE Two<R> *at(int s, int half, int row) const {
-    T *top = static_cast<T *>(args.z) + column_of(s, half) * args.ld + lane_index() % 4 * 2;
+    T *top = z + column_of(s, half) * args.ld + lane_index() % 4 * 2;
     return reinterpret_cast<Two<R> *>(top + row + (is_complex<T> ? half : 0));
   }
 
@@ -57,7 +60,7 @@ struct Strips {
 };
 
 // A tile, ready to be multiplied. In single precision its low parts' products go to a sum of their
-// own, which may be the same.
+// own.
 template <class R>
 struct Factor {
   const Tile<R> &tile;
@@ -148,14 +151,14 @@ struct Window {
 #pragma unroll
     for (int s = 0; s < STRIPS; s++) gather(dots[s], low_dots[s]);
 #pragma unroll
-    for (int p = 0; p < PARTS<T>; p++) {
+    for (int s = 0; s < STRIPS; s++) {
+      const Factor<R> d[] = {dots[s][0], dots[s][PARTS<T> - 1]};
 #pragma unroll
-      for (int s = 0; s < STRIPS; s++) {
-        const Factor<R> d(dots[s][p]);
-#pragma unroll
-        for (int i = 0; i < GROUP_TILES; i++) {
-          d.add_product(tiles[s][first + i], tiles[s][first + i], operand(GROUP_TILES + i, p));
-        }
+      for (int i = 0; i < GROUP_TILES; i++) {
+        // In single precision the tensor cores would cut off the tile itself, and not evenly.
+        Tile<T> change = {}, &tile = tiles[s][first + i], &sum = is_single<T> ? change : tile;
+        for (int p = 0; p < PARTS<T>; p++) d[p].add_product(sum, sum, operand(GROUP_TILES + i, p));
+        for (int e = 0; e < 4 && is_single<T>; e++) tile[e] += change[e];
       }
     }
   }
@@ -177,7 +180,7 @@ struct Window {
   }
 
   // In single precision the tensor cores cut their sums off, so that a step shortens each column by
-  // a few ulp. Over a whole solve the rows would lose from none to thousands. So each column's
+  // about an ulp. Over a whole solve the rows would lose from none to hundreds. So each column's
   // length is measured, and restored.
   DEVICE void restore_lengths(int s) {
     constexpr float MOST = 64 * EPSILON<float>;  // more is the noise of a column that is all but 0
@@ -224,7 +227,7 @@ struct Window {
 // and slides it down, close behind the warp that has the same columns in the pass before.
 //
 // Blocks draw tickets as they start, and wait only for lower tickets. So whoever is waited for is
-// already running, and the grid may be of any size.
+// already running, and the grid may be of any size. Its z counts the members.
 template <class T>
 DEVICE void undo_chase(const cueig_undo_chase_args &args) {
   using Groups = Conveyor<CUEIG_UNDO_SLOTS, CUEIG_UNDO_SLOT_BYTES>;
@@ -240,22 +243,23 @@ DEVICE void undo_chase(const cueig_undo_chase_args &args) {
 
   if (threadIdx.x == 0) shared.ticket = atomicAdd(args.counters, 1);
   __syncthreads();
-  const int ticket = shared.ticket, pass = args.top_pass - ticket / gridDim.x;
+  const int ticket = shared.ticket, each_pass = gridDim.x * gridDim.z;
+  const int pass = args.top_pass - ticket / each_pass, member = ticket % each_pass / gridDim.x;
   const int warps = blockDim.x / WARP, rows = args.ld;
-  Groups groups(shared.groups, pass_start<T>(args, pass),
+  Groups groups(shared.groups, pass_start<T>(args, member, pass),
                 positions_of(args.n, pass) * (GROUPS / PER_PIECE));
 
   // A warp's counter is the row above which it has finished.
   volatile int *counter = args.counters + 1 + ticket * warps + warp_index();
-  int ready = ticket < static_cast<int>(gridDim.x) ? rows : 0;
+  int ready = ticket < each_pass ? rows : 0;
   const auto await_rows = [&](int end) {
-    if (ready < min(end, rows)) ready = await(counter - gridDim.x * warps, min(end, rows));
+    if (ready < min(end, rows)) ready = await(counter - each_pass * warps, min(end, rows));
   };
 
   int row = pass * PASS;
   await_rows(row + WINDOW_ROWS);
   auto *porches = reinterpret_cast<typename Window<T>::Porch *>(memory + CUEIG_UNDO_SHARED_BYTES);
-  Window<T> window({args, int(ticket % gridDim.x) * warps + warp_index()}, porches[warp_index()],
+  Window<T> window({args, member, int(ticket % gridDim.x) * warps + warp_index()}, porches[warp_index()],
                    row);
   for (; row < args.n; row += B) {
     await_rows(row + WINDOW_ROWS + B);

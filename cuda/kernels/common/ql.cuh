@@ -1,0 +1,69 @@
+// The implicit QL iteration on a real tridiagonal matrix, by one thread. The matrix is scaled, so
+// that it is either zero or far from underflow.
+#pragma once
+
+#include "kernels/common/kernel.cuh"
+#include "kernels/common/reciprocal.cuh"
+
+// x is the diagonal and y the entry under it. The threads' matrices are interleaved.
+template <class R>
+struct Tridiagonal {
+  Two<R> *entries;
+  int stride;
+
+  DEVICE Two<R> &operator[](int i) const { return entries[i * stride]; }
+
+  // The eigenvalue of rows l and l + 1 that is nearer to entry (l, l).
+  DEVICE R wilkinson_shift(int l) const {
+    const Tridiagonal &t = *this;
+    const R half_gap = (t[l + 1].x - t[l].x) / 2, square = t[l].y * t[l].y;
+    return t[l].x - square / (half_gap + copysign(sqrt(half_gap * half_gap + square), half_gap));
+  }
+
+  // Chases a bulge from row m up to row l. Returns the first row after l under which T now splits.
+  template <class Rotate>
+  DEVICE int sweep(int l, int m, R negligible, Rotate rotate) const {
+    // Added to the pivot, this keeps its square from underflowing, and is far below any rounding.
+    constexpr R NUDGE = is_single<R> ? 0x1p-60 : 0x1p-400;
+    const Tridiagonal &t = *this;
+    R below = t[m].x, g = below - wilkinson_shift(l), c = 1, s = 1;
+    Two<R> row = t[m - 1];
+    int split = m;
+    for (int i = m - 1; i >= l; i--) {
+      const Two<R> next = t[max(i - 1, 0)];
+      g += copysign(NUDGE, g);
+      const R f = s * row.y, b = c * row.y, square = f * f + g * g;
+      const R inverse = reciprocal_root(square), length = square * inverse;
+      const R r = ((row.x - below) * f + 2 * b * g) * inverse;
+      c = g * inverse;
+      s = f * inverse;
+      g = c * r - b;
+      t[i + 1] = {below + s * r, length};
+      below = row.x - s * r;
+      if (length <= negligible) split = i + 1;
+      rotate(i, c, s);
+      row = next;
+    }
+    t[l] = {below, g};
+    t[m].y = 0;
+    return split;
+  }
+
+  // Leaves the eigenvalues on the diagonal. The last row must have a zero under it. Each sweep
+  // starts with begin(l, m), which may give up by returning false, and calls rotate(i, c, s) for
+  // its planes, which turn vectors (i, i + 1) into (c x - s y, s x + c y).
+  template <class Begin, class Rotate>
+  DEVICE bool diagonalise(int n, R negligible, Begin begin, Rotate rotate) const {
+    const Tridiagonal &t = *this;
+    // Rows before l have converged, and rows l to m do not split.
+    for (int l = 0, m = 0;;) {
+      while (l < n - 1 && fabs(t[l].y) <= negligible) l++;
+      if (l == n - 1) return true;
+      if (m <= l) {
+        for (m = l + 1; m < n - 1 && !(fabs(t[m].y) <= negligible);) m++;
+      }
+      if (!begin(l, m)) return false;
+      m = sweep(l, m, negligible, rotate);
+    }
+  }
+};
