@@ -36,9 +36,9 @@ static void multiply(const cueig_algebra *algebra, const cueig_product *p) {
   if (c.count == 1) {
     const bool by_three = algebra->normwise && c.scalar->type == CUEIG_COMPLEX128 &&
                           cueig_min(cueig_min(m, n), k) >= LEAST_SIDE_BY_THREE;
-    code = (by_three ? cueig_nv.cublasZgemm3m : gemms[c.scalar->type].one)(gpu->blas, operation(a), operation(b), m, n, k, &alpha, a.data,
-                                     (int)a.stride, b.data, (int)b.stride, &beta, c.data,
-                                     (int)c.stride);
+    code = (by_three ? cueig_nv.cublasZgemm3m : gemms[c.scalar->type].one)(
+        gpu->blas, operation(a), operation(b), m, n, k, &alpha, a.data, (int)a.stride, b.data,
+        (int)b.stride, &beta, c.data, (int)c.stride);
   } else {
     code = gemms[c.scalar->type].many(gpu->blas, operation(a), operation(b), m, n, k, &alpha,
                                       a.data, (int)a.stride, a.step, b.data, (int)b.stride, b.step,

@@ -1,13 +1,7 @@
-// A piece of a batch by cusolverDnXsyevBatched, between two kernels of ours that keep the contract,
-// and with the check on every member.
+// A piece of a batch by cusolverDnXsyevBatched.
 #include <stdlib.h>
 
-#include "batch/piece.h"
-#include "dense/device/audit.h"
-#include "kernels/batch/images.h"
-
-static cueig_kernel admit = {&cueig_image_wrap, "batch_admit", CUEIG_WRAP_THREADS};
-static cueig_kernel deliver = {&cueig_image_wrap, "batch_deliver", CUEIG_WRAP_THREADS};
+#include "batch/wrap.h"
 
 // cuSOLVER counts a call's entries in 31 bits, and is reported to fail from about 32,000 members.
 static int64_t capacity(int64_t n) { return cueig_max(cueig_min(INT32_MAX / (n * n), 16384), 1); }
@@ -15,9 +9,8 @@ static int64_t capacity(int64_t n) { return cueig_max(cueig_min(INT32_MAX / (n *
 typedef struct call {
   int job, type, value_type;
   size_t device_bytes, host_bytes;
-  cueig_wrap_args args;
-  cueig_audit_args audit;
-  void *work;
+  cueig_wrap wrap;
+  void *values, *work;
 } call;
 
 static int64_t lay_out(cueig_gpu *gpu, call *c, const cueig_problem *problem, int64_t count,
@@ -34,11 +27,10 @@ static int64_t lay_out(cueig_gpu *gpu, call *c, const cueig_problem *problem, in
                    &c->device_bytes, &c->host_bytes, count);
   }
   cueig_arena arena = {scratch, 0};
-  c->args.units = cueig_take(&arena, count, sizeof *c->args.units);
-  c->args.matrices = cueig_take(&arena, count * n * n, scalar->bytes);
-  c->args.values = cueig_take(&arena, count * n, real->bytes);
-  c->args.infos = cueig_take(&arena, count, sizeof *c->args.infos);
-  c->audit = cueig_audit_take(&arena, problem, scalar, count);
+  c->wrap = cueig_wrap_take(&arena, problem, count, n);
+  c->wrap.args.dithers = true;
+  c->wrap.args.values = c->values = cueig_take(&arena, count * n, real->bytes);
+  c->wrap.args.values_are_single = scalar->is_single;
   c->work = cueig_take(&arena, (int64_t)c->device_bytes, 1);
   return arena.used;
 }
@@ -59,24 +51,13 @@ static void solve(cueig_gpu *gpu, const cueig_problem *problem, const cueig_memb
     gpu->status = cueig_fail_memory(gpu->error, "on the host", (int64_t)c.host_bytes, 0);
     return;
   }
-  c.args.members = *members;
-  c.audit.tolerances = cueig_tolerances_for(problem, false);
-  c.audit.values = c.args.values;
-  c.audit.values_are_single = problem->scalar->is_single;
-  c.audit.failed = c.args.infos;
-  const cueig_view matrices =
-      cueig_repeated(cueig_matrix(c.args.matrices, problem->scalar, n, n), count, n * n);
-  const int64_t groups = cueig_ceil_div(members->last - members->first, CUEIG_WRAP_THREADS / 32);
-  cueig_launch(gpu, &admit, cueig_widened(problem->scalar),
-               (cueig_grid){count, .shared_bytes = CUEIG_TEAM_BYTES}, &c.args);
-  cueig_audit_matrix(gpu, &c.audit, matrices);
+  cueig_wrap_admit(gpu, &c.wrap, members);
   if (cueig_cusolver_is_old(gpu)) cueig_gpu_zero(gpu, c.work, (int64_t)c.device_bytes);
   CUEIG_CUSOLVER(gpu, cusolverDnXsyevBatched, gpu->solver, gpu->solver_params, c.job,
-                 NV_CUBLAS_FILL_MODE_LOWER, n, c.type, c.args.matrices, n, c.value_type,
-                 c.args.values, c.type, c.work, c.device_bytes, host_work, c.host_bytes,
-                 c.args.infos, count);
-  cueig_audit_result(gpu, &c.audit, matrices, members->first, cueig_selected(problem));
-  cueig_launch(gpu, &deliver, cueig_widened(problem->scalar), (cueig_grid){count, groups}, &c.args);
+                 NV_CUBLAS_FILL_MODE_LOWER, n, c.type, c.wrap.matrices.data, n, c.value_type,
+                 c.values, c.type, c.work, c.device_bytes, host_work, c.host_bytes,
+                 c.wrap.args.failed, count);
+  cueig_wrap_deliver(gpu, &c.wrap);
   (void)cueig_gpu_wait(gpu);
   free(host_work);
 }

@@ -9,7 +9,7 @@
 
 enum {
   WARP = 32,
-  PAIR_BYTES = 2 * sizeof(double),
+  ALIGNMENT = 16,
   SCHEDULERS = 4,  // on a multiprocessor
 };
 
@@ -36,22 +36,28 @@ static shape *shape_for(int64_t n) {
   return NULL;
 }
 
+static const cueig_scalar *real_of(const cueig_problem *problem) {
+  return cueig_scalar_with(false, problem->scalar->is_single);
+}
+
+static int64_t pair_bytes(const cueig_problem *problem) { return 2 * real_of(problem)->bytes; }
+
 static int64_t triangle(int64_t n) { return n * (n + 1) / 2; }
 
 // A member's shared memory: two vectors, the other parts' sums, and the triangle.
 static int64_t reduce_bytes(const shape *s, const cueig_problem *problem) {
   const int64_t elements = (s->parts + 1) * s->rows + triangle(problem->n);
-  return cueig_round_up(elements * cueig_widened(problem->scalar)->bytes, PAIR_BYTES);
+  return cueig_round_up(elements * problem->scalar->bytes, ALIGNMENT);
 }
 
 // Two windows, and the real vectors.
-static int64_t expand_bytes(const shape *s, int64_t n, bool vectors) {
-  return 2 * (s->rows + 1) * PAIR_BYTES + (vectors ? n * s->rows * (int64_t)sizeof(double) : 0);
+static int64_t expand_bytes(const shape *s, const cueig_problem *problem, bool vectors) {
+  return (4 * (s->rows + 1) + (vectors ? problem->n * s->rows : 0)) * real_of(problem)->bytes;
 }
 
 static bool fits(const cueig_card *card, const cueig_problem *problem) {
   const shape *s = shape_for(problem->n);
-  return s && cueig_max(reduce_bytes(s, problem), expand_bytes(s, problem->n, true)) <=
+  return s && cueig_max(reduce_bytes(s, problem), expand_bytes(s, problem, true)) <=
                   card->shared_bytes - CUEIG_TEAM_BYTES;
 }
 
@@ -69,10 +75,10 @@ static int64_t lay_out(cueig_fused_args *args, const cueig_problem *problem, int
   args->log_capacity = (int)(6 * triangle(n) + 16 * n);
   cueig_arena arena = {scratch, 0};
   args->units = cueig_take(&arena, count, sizeof *args->units);
-  args->tridiagonal = cueig_take(&arena, count * n, PAIR_BYTES);
+  args->tridiagonal = cueig_take(&arena, count * n, pair_bytes(problem));
   if (problem->options.values_only) return arena.used;
-  args->reflectors = cueig_take(&arena, count * triangle(n), cueig_widened(problem->scalar)->bytes);
-  args->log = cueig_take(&arena, count * args->log_capacity, PAIR_BYTES);
+  args->reflectors = cueig_take(&arena, count * triangle(n), problem->scalar->bytes);
+  args->log = cueig_take(&arena, count * args->log_capacity, pair_bytes(problem));
   args->log_lengths = cueig_take(&arena, count, sizeof *args->log_lengths);
   return arena.used;
 }
@@ -87,18 +93,19 @@ static void launch_teams(cueig_gpu *gpu, cueig_kernel *kernel, const cueig_probl
                          int64_t team, int64_t team_bytes, cueig_fused_args *args) {
   const int64_t teams = kernel->threads / team;
   args->team_bytes = (int)team_bytes;
-  cueig_launch(gpu, kernel, cueig_widened(problem->scalar),
+  cueig_launch(gpu, kernel, problem->scalar,
                (cueig_grid){cueig_ceil_div(args->members.count, teams),
                             .shared_bytes = CUEIG_TEAM_BYTES + teams * team_bytes},
                args);
 }
 
 // A warp lasts as long as its slowest member, so warps fill only once every scheduler has one.
-static void launch_iteration(cueig_gpu *gpu, cueig_fused_args *args) {
-  const int64_t count = args->members.count, member_bytes = (int64_t)args->members.n * PAIR_BYTES;
+static void launch_iteration(cueig_gpu *gpu, const cueig_problem *problem, cueig_fused_args *args) {
+  const int64_t count = args->members.count,
+                member_bytes = (int64_t)args->members.n * pair_bytes(problem);
   const int64_t spread = cueig_ceil_div(count, (int64_t)SCHEDULERS * gpu->card.multiprocessors);
   args->per_block = (int)cueig_min(spread, WARP);
-  cueig_launch(gpu, &iterate, NULL,
+  cueig_launch(gpu, &iterate, real_of(problem),
                (cueig_grid){cueig_ceil_div(count, args->per_block),
                             .shared_bytes = args->per_block * member_bytes},
                args);
@@ -107,7 +114,7 @@ static void launch_iteration(cueig_gpu *gpu, cueig_fused_args *args) {
 static void solve(cueig_gpu *gpu, const cueig_problem *problem, const cueig_members *members,
                   void *scratch) {
   if (problem->n <= CUEIG_TINY_ORDER) {
-    cueig_launch(gpu, &tiny, cueig_widened(problem->scalar),
+    cueig_launch(gpu, &tiny, problem->scalar,
                  (cueig_grid){cueig_ceil_div(members->count, CUEIG_TINY_THREADS)}, members);
     return;
   }
@@ -115,9 +122,9 @@ static void solve(cueig_gpu *gpu, const cueig_problem *problem, const cueig_memb
   cueig_fused_args args = {*members};
   (void)lay_out(&args, problem, members->count, scratch);
   launch_teams(gpu, &s->reduce, problem, s->rows * s->parts, reduce_bytes(s, problem), &args);
-  launch_iteration(gpu, &args);
+  launch_iteration(gpu, problem, &args);
   launch_teams(gpu, &s->expand, problem, s->threads,
-               expand_bytes(s, problem->n, members->vectors != NULL), &args);
+               expand_bytes(s, problem, members->vectors != NULL), &args);
 }
 
 const cueig_piece_engine cueig_fused_engine = {CUEIG_ALGORITHM_FUSED, fits, capacity, bytes, solve};

@@ -16,6 +16,7 @@ import (
 	_ "github.com/cueig/cueig/cuda/dense"
 	_ "github.com/cueig/cueig/cuda/dense/common"
 	_ "github.com/cueig/cueig/cuda/dense/device"
+	_ "github.com/cueig/cueig/cuda/dense/two_stage"
 	_ "github.com/cueig/cueig/cuda/gpu"
 	_ "github.com/cueig/cueig/cuda/kernels/batch"
 	_ "github.com/cueig/cueig/cuda/kernels/common"

@@ -41,7 +41,6 @@ void cueig_piece_solve(cueig_gpu *gpu, const cueig_route *route, const cueig_pro
       .n = (int)problem->n,
       .first = (int)options->first,
       .last = (int)options->last,
-      .is_single = problem->scalar->is_single,
       .row_major = options->row_major != 0,
       .has_lower = cueig_reads(problem, CUEIG_TRIANGLE_LOWER),
       .has_upper = cueig_reads(problem, CUEIG_TRIANGLE_UPPER),

@@ -24,7 +24,8 @@ typedef struct cueig_piece_engine {
                 void *scratch);
 } cueig_piece_engine;
 
-extern const cueig_piece_engine cueig_fused_engine, cueig_cusolver_batched_engine;
+extern const cueig_piece_engine cueig_fused_engine, cueig_two_stage_batched_engine,
+    cueig_cusolver_batched_engine;
 
 // Where and how work is solved.
 typedef struct cueig_route {

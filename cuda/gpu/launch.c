@@ -65,7 +65,7 @@ void cueig_launch(cueig_gpu *gpu, cueig_kernel *kernel, const cueig_scalar *scal
   void *arguments[] = {(void *)args};
   const bool waits = kernel->cooperative && grid.x > 1;
   const int code = (waits ? cueig_nv.cudaLaunchCooperativeKernel : cueig_nv.cudaLaunchKernel)(
-          entry, blocks, threads, arguments, (size_t)grid.shared_bytes, gpu->stream);
+      entry, blocks, threads, arguments, (size_t)grid.shared_bytes, gpu->stream);
   cueig_gpu_check(gpu, kernel->name, code);
 }
 

@@ -9,7 +9,7 @@ static const cueig_engines table[] = {
     [CUEIG_ALGORITHM_BUILTIN] = {&cueig_builtin_engine},
     [CUEIG_ALGORITHM_LAPACK] = {&cueig_lapack_engine},
     [CUEIG_ALGORITHM_CUSOLVER] = {&cueig_cusolver_engine, &cueig_cusolver_batched_engine},
-    [CUEIG_ALGORITHM_TWO_STAGE] = {&cueig_two_stage_engine},
+    [CUEIG_ALGORITHM_TWO_STAGE] = {&cueig_two_stage_engine, &cueig_two_stage_batched_engine},
     [CUEIG_ALGORITHM_FUSED] = {&cueig_jacobi_engine, &cueig_fused_engine},
 };
 

@@ -29,15 +29,22 @@ static bool fits(const draft *d, cueig_algorithm algorithm, const char **why) {
 
 // ---- One at a time, or together ----
 
-static bool goes_singly(const cueig_request *request) {
+// Whether the work can only go a matrix at a time.
+static bool is_solitary(const cueig_request *request) {
   if (request->work != CUEIG_WORK_BATCH) return request->work == CUEIG_WORK_MATRIX;
   const cueig_problem *problem = request->problem;
+  return problem->options.algorithm != CUEIG_ALGORITHM_FUSED &&
+         (request->count == 1 || problem->n >= SINGLY_ORDER);
+}
+
+// That, or it had better, unless the two-stage solver takes the members together.
+static bool goes_singly(const cueig_request *request) {
+  const cueig_problem *problem = request->problem;
   const cueig_algorithm asked = problem->options.algorithm;
-  if (asked == CUEIG_ALGORITHM_FUSED) return false;
   const bool few = request->count <= FEW_MEMBERS && problem->n >= FEW_FROM_ORDER && !asked &&
                    problem->options.backend != CUEIG_BACKEND_CPU;
-  return request->count == 1 || few || asked == CUEIG_ALGORITHM_TWO_STAGE ||
-         problem->n >= batch_table[problem->scalar->type].singly;
+  return is_solitary(request) ||
+         (request->work == CUEIG_WORK_BATCH && (few || asked == CUEIG_ALGORITHM_TWO_STAGE));
 }
 
 // ---- The back end ----
@@ -155,23 +162,34 @@ static cueig_status choose_for_matrix(draft *d) {
   return choose_because(d, ours, "the two-stage solver is quicker from order %" PRId64, from);
 }
 
-static cueig_status choose_for_pieces(draft *d) {
-  const cueig_algorithm ours = CUEIG_ALGORITHM_FUSED, theirs = CUEIG_ALGORITHM_CUSOLVER;
-  const cueig_problem *problem = d->problem;
-  const cueig_card *card = d->machine->card;
-  const bool reach = cueig_engines_of(ours).many->fits(card, problem);
-  if (d->asked == ours && !reach) {
+static bool takes_together(const draft *d, cueig_algorithm algorithm) {
+  return cueig_engines_of(algorithm).many->fits(d->machine->card, d->problem);
+}
+
+static bool two_stage_takes_together(const draft *d, const cueig_request *request) {
+  if (is_solitary(request) || !takes_together(d, CUEIG_ALGORITHM_TWO_STAGE)) return false;
+  if (d->asked) return d->asked == CUEIG_ALGORITHM_TWO_STAGE;
+  if (is_slow_in_float64(d->machine->card) && !d->problem->scalar->is_single) return false;
+  return d->problem->n >= batch_table[d->problem->scalar->type].two_stage ||
+         !takes_together(d, CUEIG_ALGORITHM_FUSED);
+}
+
+static cueig_status choose_for_pieces(draft *d, const cueig_request *request) {
+  const cueig_algorithm fused = CUEIG_ALGORITHM_FUSED;
+  const bool reach = takes_together(d, fused);
+  if (d->asked == fused && !reach) {
     return cueig_fail(d->error, CUEIG_ERROR_OPTION,
-                      "the fused kernels do not reach order %" PRId64 " on this card", problem->n);
+                      "the fused kernels do not reach order %" PRId64 " on this card",
+                      d->problem->n);
   }
   if (d->asked) return choose(d, d->asked);
-  if (!reach) return choose_because(d, theirs, "the fused kernels do not reach this order");
-  if (card->double_slowdown > FAST_SLOWDOWN &&
-      problem->n >= batch_table[problem->scalar->type].cusolver) {
-    return choose_because(d, theirs,
-                          "the fused kernels work in float64, in which this card is slow");
+  if (two_stage_takes_together(d, request)) {
+    return choose_because(d, CUEIG_ALGORITHM_TWO_STAGE,
+                          "the two-stage solver takes such members together");
   }
-  return choose_because(d, ours, "the fused kernels are quicker than cuSOLVER");
+  if (reach) return choose_because(d, fused, "the fused kernels are quicker than cuSOLVER");
+  return choose_because(d, CUEIG_ALGORITHM_CUSOLVER,
+                        "on this card, cuSOLVER is quicker past the fused kernels' orders");
 }
 
 // ---- The whole ----
@@ -179,9 +197,10 @@ static cueig_status choose_for_pieces(draft *d) {
 cueig_status cueig_plan_make(cueig_plan *plan, const cueig_request *request,
                              const cueig_machine *machine, cueig_error *error) {
   const cueig_problem *problem = request->problem;
-  const bool singly = goes_singly(request), on_gpu = runs_on_gpu(request, machine);
+  const bool on_gpu = runs_on_gpu(request, machine);
   draft d = {problem, machine, problem->options.algorithm,
              .reason = {plan->reason, sizeof plan->reason}, .error = error};
+  const bool singly = goes_singly(request) && !(on_gpu && two_stage_takes_together(&d, request));
   if (is_too_large_to_fuse(request)) {
     return cueig_fail(error, CUEIG_ERROR_OPTION,
                       "the fused kernels take this order only in batches and buffers");
@@ -189,7 +208,7 @@ cueig_status cueig_plan_make(cueig_plan *plan, const cueig_request *request,
   CUEIG_TRY(explain_backend(&d, request));
   CUEIG_TRY(!on_gpu  ? choose_on_cpu(&d, request)
             : singly ? choose_for_matrix(&d)
-                     : choose_for_pieces(&d));
+                     : choose_for_pieces(&d, request));
 
   if (on_gpu && machine->card->is_pretended)
     cueig_append(&d.reason, "; CUEIG_PRETEND_CARD describes the card as a GeForce");

@@ -20,15 +20,17 @@ static const struct thresholds {
 
 // The same for batches.
 static const struct batch_thresholds {
-  int64_t gpu;       // entries in all, before the CPU, for input in host memory
-  int64_t cusolver;  // order, before the fused kernels, on a card that is slow in float64
-  int64_t singly;    // order, for a member at a time before many at once
+  int64_t gpu;        // entries in all, before the CPU, for input in host memory
+  int64_t two_stage;  // order, before the fused kernels
 } batch_table[] = {
-    [CUEIG_FLOAT32] = {16384, 17, 2048},
-    [CUEIG_FLOAT64] = {16384, 129, 2048},
-    [CUEIG_COMPLEX64] = {8192, 17, 2048},
-    [CUEIG_COMPLEX128] = {8192, 129, 2048},
+    [CUEIG_FLOAT32] = {16384, 129},
+    [CUEIG_FLOAT64] = {16384, 129},
+    [CUEIG_COMPLEX64] = {8192, 129},
+    [CUEIG_COMPLEX128] = {8192, 129},
 };
+
+// From this order, a batch's members go one at a time.
+enum { SINGLY_ORDER = 2049 };
 
 // Past the fused kernels' orders, XsyevBatched on a few members takes as long as five single solves
 // at order 256, and nine at 1,024.

@@ -35,7 +35,8 @@ static int64_t lay_out(bench *b, void *base) {
   b->band_undo = cueig_band_undo_take(&arena, shape);
   b->chase = cueig_chase_take(&arena, shape);
   b->chase_undo = cueig_chase_undo_take(&arena, shape);
-  b->divide = cueig_divide_take(&arena, shape, b->tridiagonal, b->z.data, b->values, b->group_roots);
+  b->divide =
+      cueig_divide_take(&arena, shape, b->tridiagonal, b->z.data, b->values, b->group_roots);
   return arena.used;
 }
 
@@ -325,8 +326,7 @@ static double restore_phases(trial *t) {
 
 const stage two_stage_stages[] = {
     {"shuffling the basis", " shuffle unshuffle ", 0, shuffle},
-    {"reduction to a band", " factor_panel hermitian_product update_panel ", 0,
-     band},
+    {"reduction to a band", " factor_panel hermitian_product update_panel ", 0, band},
     {"bulge chase", " chase ", 0, chase},
     {"the same, in parts", " chase ", 0, crowded_chase},
     {"making it real", " extract ", 0, make_real},
@@ -334,7 +334,8 @@ const stage two_stage_stages[] = {
     {"divide and conquer",
      " solve_leaves sort_values deflate rotate find_roots fit_weights find_scales multiply_merges ",
      0, divide},
-    {"the same, by far fields", " gather_columns form_vectors find_neighbours form_far_field ", 0, divide_with_far_field},
+    {"the same, by far fields", " gather_columns form_vectors find_neighbours form_far_field ", 0,
+     divide_with_far_field},
     {"restoring the phases", " spread ", 0, restore_phases},
     {"undoing the chase", " pack_groups undo_chase ", 0, undo_chase},
     {"the same, pass by pass", " undo_chase ", 0, undo_chase_in_passes},

@@ -13,8 +13,9 @@ bool rig_case_read(rig_case *c, const char *text) {
     if (strncmp(text, c->scalar->name, length) != 0 || text[length] != ':') continue;
     char *rest;
     c->n = c->pairs = strtoll(text + length + 1, &rest, 10);
+    c->members = *rest == 'x' ? strtoll(rest + 1, &rest, 10) : 1;
     if (*rest == ':') c->pairs = strtoll(rest + 1, &rest, 10);
-    return !*rest && c->n > 0 && c->n <= INT32_MAX / 16;
+    return !*rest && c->members > 0 && c->n > 0 && c->n <= INT32_MAX / 16;
   }
   return false;
 }

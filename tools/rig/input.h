@@ -4,10 +4,10 @@
 
 #include "base/scalar.h"
 
-// TYPE:N or TYPE:N:PAIRS, as in float64:10240.
+// TYPE:N[xMEMBERS][:PAIRS], as in float64:10240 or float32:512x64:10.
 typedef struct rig_case {
   const cueig_scalar *scalar;
-  int64_t n, pairs;
+  int64_t n, pairs, members;
 } rig_case;
 
 bool rig_case_read(rig_case *c, const char *text);

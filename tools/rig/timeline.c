@@ -85,12 +85,13 @@ WRAP_GEMM(cublasDgemm_v2)
 WRAP_GEMM(cublasZgemm_v2)
 WRAP_GEMM(cublasZgemm3m)
 
-#define WRAP_GEMMS(name)                                                                        \
-  static int name(void *h, int p, int q, int m, int n, int k, const void *alpha, const void *a, \
-                  int lda, long long a_step, const void *b, int ldb, long long b_step,          \
-                  const void *beta, void *c, int ldc, long long c_step, int count) {            \
-    return mark(real.name(h, p, q, m, n, k, alpha, a, lda, a_step, b, ldb, b_step, beta, c, ldc, c_step, count), \
-                "product", (int)cueig_min(++products_since, 3)); \
+#define WRAP_GEMMS(name)                                                                         \
+  static int name(void *h, int p, int q, int m, int n, int k, const void *alpha, const void *a,  \
+                  int lda, long long a_step, const void *b, int ldb, long long b_step,           \
+                  const void *beta, void *c, int ldc, long long c_step, int count) {             \
+    return mark(real.name(h, p, q, m, n, k, alpha, a, lda, a_step, b, ldb, b_step, beta, c, ldc, \
+                          c_step, count),                                                        \
+                "product", (int)cueig_min(++products_since, 3));                                 \
   }
 WRAP_GEMMS(cublasSgemmStridedBatched)
 WRAP_GEMMS(cublasCgemmStridedBatched)

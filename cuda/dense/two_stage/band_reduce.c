@@ -14,8 +14,8 @@ enum {
   STRIP = 1024,  // likewise
   ROWS = CUEIG_PRODUCT_ROWS,
 
-  FILLING_BLOCKS = 512,     // enough for any card
-  LAUNCH_BOUND = 4 << 20,   // with so few entries in all, launches cost more than arithmetic
+  FILLING_BLOCKS = 512,    // enough for any card
+  LAUNCH_BOUND = 4 << 20,  // with so few entries in all, launches cost more than arithmetic
 };
 
 // A crew's kernel, and the rows that repay a block's share in its exchanges.
@@ -28,11 +28,14 @@ static crew_kernel factor_panel = {
     {&cueig_image_band_panel, "factor_panel", CUEIG_PANEL_THREADS, .cooperative = true}, 256, 96};
 static crew_kernel update_panel = {
     {&cueig_image_band_update, "update_panel", CUEIG_PANEL_THREADS, .cooperative = true},
-    64, B, CUEIG_UPDATE_ELEMENTS};
+    64,
+    B,
+    CUEIG_UPDATE_ELEMENTS};
 static cueig_kernel hermitian_product = {&cueig_image_band_product, "hermitian_product", ROWS};
 
 static int64_t most_splits(int64_t block_rows, int64_t members) {
-  return cueig_min(cueig_min(2 * block_rows, CUEIG_MOST_SPLITS), cueig_ceil_div(FILLING_BLOCKS, 2 * members));
+  return cueig_min(cueig_min(2 * block_rows, CUEIG_MOST_SPLITS),
+                   cueig_ceil_div(FILLING_BLOCKS, 2 * members));
 }
 
 static int64_t largest_crew(int64_t rows, int64_t members) {
@@ -74,7 +77,8 @@ cueig_band_work cueig_band_take(cueig_arena *arena, cueig_shape shape) {
   work.right = cueig_take_each(arena, shape, ld, delay);
   work.grams = cueig_take_each(arena, shape, B * B, largest_crew(ld, count) + 1).data;
   work.parts =
-      cueig_take_each(arena, shape, ld + delay, most_splits(cueig_ceil_div(n, ROWS), count) * B).data;
+      cueig_take_each(arena, shape, ld + delay, most_splits(cueig_ceil_div(n, ROWS), count) * B)
+          .data;
   work.arrivals = cueig_take(arena, arrival_bytes(n, count), 1);
   // No entry of Z is more than twice the norm of A, whose entries are below 3.
   work.halves = cueig_halves_take(
@@ -102,9 +106,10 @@ static void launch_crews(reduction *r, crew_kernel *k, int64_t room) {
   const int64_t wanted = rows <= k->lone_rows ? 1 : cueig_min(rows / k->block_rows, most);
   // No more than it takes to give the busiest block as few rows.
   const int64_t blocks = cueig_ceil_div(rows / B, cueig_ceil_div(rows / B, wanted));
-  cueig_launch(r->gpu, &k->kernel, r->a.scalar,
-               (cueig_grid){blocks, members, .shared_bytes = k->shared_elements * r->a.scalar->bytes},
-               &r->args);
+  cueig_launch(
+      r->gpu, &k->kernel, r->a.scalar,
+      (cueig_grid){blocks, members, .shared_bytes = k->shared_elements * r->a.scalar->bytes},
+      &r->args);
   r->args.arrivals += members;
 }
 
@@ -133,13 +138,17 @@ static void update_trailing(reduction *r, int64_t j) {
 void cueig_reduce_to_band(cueig_gpu *gpu, cueig_view a, const cueig_band_work *work,
                           const cueig_factors *factors, cueig_meter meter) {
   const int64_t n = a.rows;
-  reduction r = {gpu, cueig_algebra_on_gpu(gpu), a, work,
-                 {a.data, work->left.data, work->right.data, a.stride, (int)n,
-                  .delay = (int)work->left.cols, .parts = work->parts, .grams = work->grams,
-                  .arrivals = work->arrivals}};
+  reduction r = {
+      gpu,
+      cueig_algebra_on_gpu(gpu),
+      a,
+      work,
+      {a.data, work->left.data, work->right.data, a.stride, (int)n, .delay = (int)work->left.cols,
+       .parts = work->parts, .grams = work->grams, .arrivals = work->arrivals}};
   r.algebra.halves = work->halves;
   r.algebra.normwise = true;
-  const int64_t factor_room = room_for(&r, &factor_panel), update_room = room_for(&r, &update_panel);
+  const int64_t factor_room = room_for(&r, &factor_panel),
+                update_room = room_for(&r, &update_panel);
   const int64_t product_room =
       cueig_resident_blocks(gpu, &hermitian_product, a.scalar, CUEIG_PRODUCT_SHARED_BYTES);
   cueig_gpu_zero(gpu, work->arrivals, arrival_bytes(n, a.count));

@@ -17,7 +17,8 @@ static int64_t block_width(int64_t n) {
 // Room for square blocks along the diagonal, of which the last is whole.
 cueig_factors cueig_factors_take(cueig_arena *arena, cueig_shape shape) {
   const int64_t width = block_width(shape.n);
-  cueig_view blocks = cueig_take_each(arena, shape, width + 1, cueig_round_up(cueig_max(shape.n - B, 1), width));
+  cueig_view blocks =
+      cueig_take_each(arena, shape, width + 1, cueig_round_up(cueig_max(shape.n - B, 1), width));
   blocks.rows = blocks.cols = blocks.stride = width;
   return (cueig_factors){width, blocks.count * blocks.step * shape.scalar->bytes, blocks};
 }

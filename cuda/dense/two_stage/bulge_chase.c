@@ -41,9 +41,14 @@ static void launch_sweeps(cueig_gpu *gpu, const cueig_scalar *scalar, cueig_chas
 void cueig_chase_bulges(cueig_gpu *gpu, cueig_view a, const cueig_chase_work *work,
                         bool keep_reflectors) {
   const int64_t n = a.rows, room = cueig_max(cueig_resident_blocks(gpu, &chase, a.scalar, 0), 1);
-  cueig_chase_args args = {a.data, a.stride, (int)n, keep_reflectors,
-                           (char *)work->tickets + CUEIG_MAILBOX_BYTES, work->parked,
-                           .members = (int)a.count, .tickets = work->tickets};
+  cueig_chase_args args = {a.data,
+                           a.stride,
+                           (int)n,
+                           keep_reflectors,
+                           (char *)work->tickets + CUEIG_MAILBOX_BYTES,
+                           work->parked,
+                           .members = (int)a.count,
+                           .tickets = work->tickets};
   cueig_gpu_zero(gpu, work->tickets, mailbox_bytes(n, a.count));
   for (int64_t first = 1; first < n && !gpu->status; first = args.sweeps.last + 1) {
     // S sweeps and F fronts span S + F - 1 positions, and take as long as S + F sweeps' halves.

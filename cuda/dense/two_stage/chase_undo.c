@@ -1,5 +1,4 @@
 // Undoes the second stage. The algorithm is in undo_chase.cu.
-#include <stdlib.h>
 #include "dense/two_stage/steps.h"
 #include "kernels/dense/two_stage/images.h"
 
@@ -8,6 +7,9 @@ enum { WARP = 32, GROUPS = CUEIG_PASS / CUEIG_GROUP, MOST_WARPS = CUEIG_UNDO_THR
 // A launch has at most so many multiplications and additions for each multiprocessor. They take an
 // H100 a tenth of a second, and an RTX 3060 far less than its display's watchdog allows.
 #define LAUNCH_WORK 2e10
+
+// Single precision waits for the groups to arrive, so where columns abound, more warps share them.
+enum { WIDE_FROM = 4096 };
 
 static cueig_kernel pack_groups = {&cueig_image_pack_groups, "pack_groups", CUEIG_PACK_THREADS};
 static cueig_kernel wide = {&cueig_image_undo_chase, "undo_chase", CUEIG_UNDO_THREADS};
@@ -36,7 +38,8 @@ cueig_chase_undo_work cueig_chase_undo_take(cueig_arena *arena, cueig_shape shap
 // How many passes, from `top` down, make one launch.
 static int64_t passes_at_once(const cueig_card *card, cueig_view z, int64_t top, double work) {
   const int slowdown = z.scalar->is_single ? 2 : card->double_slowdown;
-  const double each_row = (double)(z.count * z.cols) * (z.scalar->is_complex ? 4 : 1) * slowdown * CUEIG_PASS;
+  const double each_row =
+      (double)(z.count * z.cols) * (z.scalar->is_complex ? 4 : 1) * slowdown * CUEIG_PASS;
   double rows_left = work * card->multiprocessors / each_row;
   int64_t pass = top;
   do {
@@ -48,11 +51,18 @@ static int64_t passes_at_once(const cueig_card *card, cueig_view z, int64_t top,
 void cueig_undo_chase(cueig_gpu *gpu, cueig_view a, const cueig_chase_undo_work *work, cueig_view z,
                       cueig_meter meter) {
   const int64_t n = a.rows;
-  cueig_undo_chase_args args = {a.data, work->groups.data, z.data, a.stride, (int)n, (int)z.cols,
-                                work->groups.step, .counters = work->counters};
-  cueig_launch(gpu, &pack_groups, a.scalar,
-               (cueig_grid){positions(n) * GROUPS / (CUEIG_PACK_THREADS / WARP), passes(n), a.count}, &args);
-  cueig_kernel *kernel = getenv("X_WIDE") ? &wide : &narrow;
+  cueig_undo_chase_args args = {a.data,
+                                work->groups.data,
+                                z.data,
+                                a.stride,
+                                (int)n,
+                                (int)z.cols,
+                                work->groups.step,
+                                .counters = work->counters};
+  cueig_launch(
+      gpu, &pack_groups, a.scalar,
+      (cueig_grid){positions(n) * GROUPS / (CUEIG_PACK_THREADS / WARP), passes(n), a.count}, &args);
+  cueig_kernel *kernel = a.scalar->is_single && z.cols >= WIDE_FROM ? &wide : &narrow;
   const int64_t blocks =
       cueig_ceil_div(z.cols * a.scalar->bytes, CUEIG_UNDO_WARP_BYTES * kernel->threads / WARP);
   for (int64_t left = passes(n), count; left > 0 && !gpu->status; left -= count) {

@@ -32,10 +32,12 @@ cueig_divide_work cueig_divide_take(cueig_arena *arena, cueig_shape shape, cueig
   const int64_t n = shape.count * t.n, ld = cueig_round_up(t.n, TILE);
   cueig_divide_work work = {{t, .spare = spare, .ld = ld, .sorted = values},
                             cueig_scalar_with(false, shape.scalar->is_single),
-                            shape.count > 1 ? INT64_MAX : group_roots ? TILE : SMALL_MERGE};
+                            shape.count > 1 ? INT64_MAX
+                            : group_roots   ? TILE
+                                            : SMALL_MERGE};
   cueig_merge_args *args = &work.args;
-  double **reals[] = {&args->values,  &args->sorted_z, &args->poles,
-                      &args->z,      &args->weights, &args->origins,  &args->offsets, &args->scales};
+  double **reals[] = {&args->values,  &args->sorted_z, &args->poles,   &args->z,
+                      &args->weights, &args->origins,  &args->offsets, &args->scales};
   for (size_t i = 0; i < sizeof reals / sizeof *reals; i++) {
     *reals[i] = cueig_take(arena, n, sizeof(double));
   }
@@ -74,7 +76,8 @@ static bool is_small(const cueig_divide_work *work, cueig_level level) {
 static cueig_merge_args args_of(const cueig_gpu *gpu, const cueig_divide_work *work, int child) {
   cueig_merge_args args = work->args;
   args.level = level_of(args.t.n, child);
-  for (cueig_level level = args.level; is_small(work, level); level = level_of(args.t.n, child *= 2)) {
+  for (cueig_level level = args.level; is_small(work, level);
+       level = level_of(args.t.n, child *= 2)) {
     void *const q = args.q;
     args.q = args.spare;
     args.spare = q;
@@ -117,10 +120,11 @@ static void multiply_small(cueig_gpu *gpu, const cueig_scalar *real, const cueig
   const int64_t roots = wanted.count ? wanted.count : span(args->level, 2);
   const int64_t root_tiles = cueig_ceil_div(roots, CUEIG_MERGE_ROOTS);
   const int64_t tiles = root_tiles * cueig_ceil_div(span(args->level, 1), CUEIG_MERGE_ROWS);
-  cueig_launch(gpu, &multiply_merges, real,
-               (cueig_grid){cueig_ceil_div(tiles, CUEIG_MERGE_THREADS / WARP),
-                            2 * (int64_t)args->level.merges, args->t.members},
-               &(cueig_multiply_args){*args, (int)root_tiles, (int)wanted.first, (int)wanted.count});
+  cueig_launch(
+      gpu, &multiply_merges, real,
+      (cueig_grid){cueig_ceil_div(tiles, CUEIG_MERGE_THREADS / WARP),
+                   2 * (int64_t)args->level.merges, args->t.members},
+      &(cueig_multiply_args){*args, (int)root_tiles, (int)wanted.first, (int)wanted.count});
 }
 
 // The roots of the last merge that are among the wanted pairs: [*first, *last).

@@ -56,7 +56,8 @@ void cueig_two_stage_values(const cueig_two_stage *s) {
   cueig_extract_tridiagonal(gpu, s->a, s->t);
   (void)cueig_gpu_report(gpu, s->meter, after->tridiagonal);
   if (vectors) {
-    cueig_divide_values(gpu, &s->divide, cueig_meter_part(s->meter, after->tridiagonal, after->values));
+    cueig_divide_values(gpu, &s->divide,
+                        cueig_meter_part(s->meter, after->tridiagonal, after->values));
   } else {
     cueig_bisect(gpu, s->t, s->values);
   }

@@ -33,7 +33,8 @@ static inline cueig_view cueig_take_squares(cueig_arena *arena, cueig_shape shap
 }
 
 // Room for the factors of products, whose entries are at most `bound`.
-static inline cueig_halves cueig_halves_take(cueig_arena *arena, cueig_shape shape, int64_t bytes, double bound) {
+static inline cueig_halves cueig_halves_take(cueig_arena *arena, cueig_shape shape, int64_t bytes,
+                                             double bound) {
   if (shape.count > 1) bytes = 0;
   return (cueig_halves){cueig_take(arena, bytes, 1), bytes, bound};
 }

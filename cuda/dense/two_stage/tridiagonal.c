@@ -29,11 +29,13 @@ void cueig_extract_tridiagonal(cueig_gpu *gpu, cueig_view a, cueig_tridiagonal t
 
 void cueig_bisect(cueig_gpu *gpu, cueig_tridiagonal t, double *values) {
   const int64_t blocks = cueig_ceil_div((int64_t)t.n * CUEIG_BISECT_LANES, CUEIG_BISECT_THREADS);
-  cueig_launch(gpu, &bisect, NULL, (cueig_grid){blocks, 1, t.members}, &(cueig_bisect_args){t, values});
+  cueig_launch(gpu, &bisect, NULL, (cueig_grid){blocks, 1, t.members},
+               &(cueig_bisect_args){t, values});
 }
 
 void cueig_spread_phases(cueig_gpu *gpu, cueig_tridiagonal t, const void *q, const int *columns,
                          cueig_view z) {
-  cueig_launch(gpu, &spread, z.scalar, (cueig_grid){cueig_ceil_div(z.cols, CUEIG_TRIDIAGONAL_THREADS / 32), 1, t.members},
+  cueig_launch(gpu, &spread, z.scalar,
+               (cueig_grid){cueig_ceil_div(z.cols, CUEIG_TRIDIAGONAL_THREADS / 32), 1, t.members},
                &(cueig_spread_args){q, columns, (int)z.cols, t, z.data, z.stride});
 }

@@ -21,15 +21,14 @@ typedef struct cueig_verdict {
   int doubts;  // the members that have no sound result, and must be solved again
 } cueig_verdict;
 
-// A piece of a batch, in the caller's type and layout. Kernels come in a real and a complex form,
-// both of which compute in double precision.
+// A piece of a batch, in the caller's type and layout. The kernels compute in that type.
 typedef struct cueig_members {
   const void *a;
   double *values;
   void *vectors;  // NULL for values only
   int count, n;
   int first, last;  // the selected pairs
-  int is_single, row_major;
+  int row_major;
   int has_lower, has_upper;  // which triangles count, taking the storage as column-major
   double tolerance;          // of a mismatch, relative to the largest entry
   double phase_factor;
@@ -59,11 +58,11 @@ enum { CUEIG_TINY_ORDER = 4, CUEIG_TINY_THREADS = 64 };
 typedef struct cueig_fused_args {
   cueig_members members;
   double *units;  // the power of two by which the member was divided
-  void *
-      tridiagonal;  // n pairs of doubles: entry (i, i), which becomes an eigenvalue, and (i + 1, i)
+  // n pairs of reals: entry (i, i), which becomes an eigenvalue, and (i + 1, i).
+  void *tridiagonal;
   // A packed lower triangle. Row m holds u and then sigma, of the reflector I - sigma u u'.
   void *reflectors;
-  // `log_capacity` pairs of doubles. For each QL sweep over rows l to m: the (cosine, sine) of
+  // `log_capacity` pairs of reals. For each QL sweep over rows l to m: the (cosine, sine) of
   // planes m - 1 down to l, and then (l, m).
   void *log;
   int *log_lengths;
@@ -73,16 +72,26 @@ typedef struct cueig_fused_args {
   int per_block;   // members, in the iteration
 } cueig_fused_args;
 
-// ---- Around cuSOLVER ----
+// ---- Around a solver that works on whole matrices ----
 
-enum { CUEIG_WRAP_THREADS = 512 };
+enum { CUEIG_WRAP_THREADS = 256, CUEIG_WRAP_TILE = 32 };
+
+// The largest of each measure over a member's entries, as bits that order as the numbers do.
+typedef struct cueig_extremes {
+  unsigned long long size, mismatch;  // the squares in an Entry, as doubles
+  int magnitude;                      // before scaling
+} cueig_extremes;
 
 typedef struct cueig_wrap_args {
   cueig_members members;
-  double *units;   // the power of two by which each member was divided
-  void *matrices;  // in the caller's type: the scaled members, and then the vectors
-  void *values;    // n for each member, in the caller's precision
-  int *infos;      // not 0 where cuSOLVER, or the check, has found fault
+  cueig_extremes *extremes;  // zero at first
+  int dithers;
+
+  void *matrices;  // ld x n each: the scaled members, with zeros below, and then the vectors
+  int64_t ld;
+  const void *values;  // n for each member
+  int values_are_single;
+  int *failed;  // not 0 where the solver, or the check, has found fault
 } cueig_wrap_args;
 
 #endif

@@ -5,22 +5,24 @@
 // the logged rotations. Taken from the right, no vector depends on another. A team takes a member.
 // The factors pass through two windows in shared memory by turns, each fetched a step ahead.
 #include "kernels/batch/member.cuh"
+#include "kernels/common/reciprocal.cuh"
 
 // Work on this many rows goes together, so that their loads overlap.
 constexpr int GROUP = 4;
 
-template <class W, int ROWS, int LANES, int SIZE>
+template <class T, int ROWS, int LANES, int SIZE>
 struct Expansion {
-  using T = Team<SIZE>;
+  using Own = Team<SIZE>;
+  using R = Real<T>;
   enum : int { WINDOW = ROWS + 1, HELD = ROWS / LANES };
 
   const cueig_fused_args &args;
-  const Member<W> member = {args.members, T::member(args.members)};
-  const int n = args.members.n, rank = T::rank();
+  const Member<T> member = {args.members, Own::member(args.members)};
+  const int n = args.members.n, rank = Own::rank();
   const int selected = args.members.last - args.members.first;
-  double2 *const windows = T::template memory<double2>(args.team_bytes);
+  Two<R> *const windows = Own::template memory<Two<R>>(args.team_bytes);
   // Component i of selected vector k of the tridiagonal matrix is z[i * ROWS + k].
-  double *const z = reinterpret_cast<double *>(windows + 2 * WINDOW);
+  R *const z = reinterpret_cast<R *>(windows + 2 * WINDOW);
   int turn = 0;
 
   template <class X>
@@ -31,12 +33,12 @@ struct Expansion {
 
   // Returns the index, in ascending order, of the eigenvalue in place `rank`.
   DEVICE int put_values() {
-    double *const values = next_window<double>();
-    const double2 *stored = static_cast<double2 *>(args.tridiagonal) + int64_t{member.index} * n;
+    R *const values = next_window<R>();
+    const Two<R> *stored = static_cast<Two<R> *>(args.tridiagonal) + int64_t{member.index} * n;
     if (rank < n) values[rank] = stored[rank].x;
-    T::sync();
+    Own::sync();
     if (rank >= n) return n;
-    const double value = values[rank];
+    const R value = values[rank];
     int k = 0;
     for (int j = 0; j < n; j++) k += precedes(values[j], j, value, rank);
     if (member.selects(k)) member.put_value(k, value, args.units[member.index]);
@@ -45,15 +47,15 @@ struct Expansion {
 
   DEVICE void start_vectors(int k) {
     for (int at = rank; at < n * ROWS; at += SIZE) z[at] = 0;
-    T::sync();
+    Own::sync();
     if (member.selects(k)) z[rank * ROWS + k - args.members.first] = 1;
   }
 
   // Applies COUNT rotations, to rows 0 and 1, 1 and 2, ... of x. `carry` stands for row 0.
   template <int COUNT>
-  static DEVICE double rotate(double *x, const double2 *rotations, double carry) {
-    double below[COUNT];
-    double2 g[COUNT];
+  static DEVICE R rotate(R *x, const Two<R> *rotations, R carry) {
+    R below[COUNT];
+    Two<R> g[COUNT];
 #pragma unroll
     for (int i = 0; i < COUNT; i++) g[i] = rotations[i], below[i] = x[(i + 1) * ROWS];
 #pragma unroll
@@ -66,19 +68,18 @@ struct Expansion {
 
   // A thread owns a vector. Read backwards, the log gives a sweep's rows and then its rotations.
   DEVICE void apply_rotations() {
-    const double2 *log =
-        static_cast<double2 *>(args.log) + int64_t{member.index} * args.log_capacity;
+    const Two<R> *log = static_cast<Two<R> *>(args.log) + int64_t{member.index} * args.log_capacity;
     int left = args.log_lengths[member.index];
-    const auto fetch = [&] { return rank < min(left, n) ? log[left - 1 - rank] : double2{}; };
-    for (double2 ahead = fetch(); T::any(left > 0);) {
-      double2 *const window = next_window<double2>();
+    const auto fetch = [&] { return rank < min(left, n) ? log[left - 1 - rank] : Two<R>{}; };
+    for (Two<R> ahead = fetch(); Own::any(left > 0);) {
+      Two<R> *const window = next_window<Two<R>>();
       if (rank < n) window[rank] = ahead;
-      T::sync();
+      Own::sync();
       const int l = int(window[0].x), count = int(window[0].y) - l;
       left -= count + 1;
       ahead = fetch();
       if (rank >= selected) continue;
-      double *const x = z + l * ROWS + rank, carry = x[0];
+      R *const x = z + l * ROWS + rank, carry = x[0];
       int i = 0;
 #pragma unroll 1
       for (; i + 2 * GROUP <= count; i += 2 * GROUP) {
@@ -89,7 +90,7 @@ struct Expansion {
       if (count & 1) carry = rotate<1>(x + i * ROWS, window + 1 + i, carry);
       x[count * ROWS] = carry;
     }
-    T::sync();
+    Own::sync();
   }
 
   // From here on, LANES threads hold a vector in registers, and x[r] is its component row(r).
@@ -106,38 +107,40 @@ struct Expansion {
     }
   }
 
-  DEVICE void apply_reflectors(W (&x)[HELD], bool wanted) {
-    const W *stored = static_cast<W *>(args.reflectors) + int64_t{member.index} * packed(n);
-    const auto fetch = [&](int m) { return rank <= m && m < n ? stored[packed(m) + rank] : W{}; };
-    W ahead = fetch(1), further = fetch(2);
+  DEVICE void apply_reflectors(T (&x)[HELD], bool wanted) {
+    const T *stored = static_cast<T *>(args.reflectors) + int64_t{member.index} * packed(n);
+    const auto fetch = [&](int m) { return rank <= m && m < n ? stored[packed(m) + rank] : T{}; };
+    T ahead = fetch(1), further = fetch(2);
 #pragma unroll 1
     for (int m = 1; m < n; m++) {
-      W *const u = next_window<W>();
-      if (rank < ROWS) u[rank] = rank < m ? ahead : W{};
+      T *const u = next_window<T>();
+      if (rank < ROWS) u[rank] = rank < m ? ahead : T{};
       if (rank == m) u[ROWS] = ahead;
-      T::sync();
+      Own::sync();
       ahead = further;
       further = fetch(m + 2);
       const int end = wanted ? m : 0;
-      W sums[2] = {};
+      T sums[2] = {};
       for_rows(end, [&](int r) { sums[r % 2] = mad(conj(u[row(r)]), x[r], sums[r % 2]); });
-      const W factor = -u[ROWS] * warp_sum<LANES>(sums[0] + sums[1]);
+      const T factor = -u[ROWS] * warp_sum<LANES>(sums[0] + sums[1]);
       for_rows(end, [&](int r) { x[r] = mad(factor, u[row(r)], x[r]); });
     }
   }
 
-  DEVICE void put_vector(const W (&x)[HELD], int k) const {
-    double largest = 0;
-    for_rows(n, [&](int r) { largest = fmax(largest, abs2(x[r])); });
-    const double enough =
-        member.leading(warp_reduce<LANES>(largest, [](double a, double b) { return fmax(a, b); }));
+  DEVICE void put_vector(const T (&x)[HELD], int k) const {
+    R largest = 0, square = 0;
+    for_rows(n, [&](int r) { largest = fmax(largest, abs2(x[r])), square += abs2(x[r]); });
+    const R enough =
+        member.leading(warp_reduce<LANES>(largest, [](R a, R b) { return fmax(a, b); }));
     int own = ROWS;
-    W leader = {};
+    T leader = {};
     for_rows(n, [&](int r) {
       if (own == ROWS && abs2(x[r]) >= enough) own = row(r), leader = x[r];
     });
     const int pivot = warp_reduce<LANES>(own, [](int a, int b) { return min(a, b); });
-    const W turn_by = conj(phase(warp_sum<LANES>(own == pivot ? leader : W{})));
+    // Of all that rounding does to a vector, the change in its length is the most.
+    const T turn_by = conj(phase(warp_sum<LANES>(own == pivot ? leader : T{}))) *
+                      reciprocal_root(warp_sum<LANES>(square));
     for_rows(member.selects(k) ? n : 0, [&](int r) {
       if (row(r) < n) member.put_component(k, row(r), x[r], turn_by, pivot);
     });
@@ -151,9 +154,9 @@ struct Expansion {
 #pragma unroll 1
     for (int first = 0; first < selected; first += SIZE / LANES) {
       const int column = first + rank / LANES;
-      W x[HELD];
+      T x[HELD];
 #pragma unroll
-      for (int r = 0; r < HELD; r++) x[r] = make<W>(row(r) < n ? z[row(r) * ROWS + column] : 0);
+      for (int r = 0; r < HELD; r++) x[r] = make<T>(row(r) < n ? z[row(r) * ROWS + column] : 0);
       apply_reflectors(x, column < selected);
       put_vector(x, args.members.first + column);
     }
@@ -161,9 +164,9 @@ struct Expansion {
 };
 
 #define EXPAND(rows, parts, lanes, threads)                       \
-  template <class W>                                              \
+  template <class T>                                              \
   DEVICE void batch_expand_##rows(const cueig_fused_args &args) { \
-    Expansion<W, rows, lanes, threads>{args}.run();               \
+    Expansion<T, rows, lanes, threads>{args}.run();               \
   }                                                               \
-  WIDE_KERNELS(batch_expand_##rows, cueig_fused_args, Team<threads>::BLOCK_THREADS)
+  SCALAR_KERNELS(batch_expand_##rows, cueig_fused_args, Team<threads>::BLOCK_THREADS)
 CUEIG_FUSED_SHAPES(EXPAND)

@@ -52,8 +52,9 @@ struct Team {
     }
   }
 
-  static DEVICE double sum(double x) {
-    return reduce(x, [](double a, double b) { return a + b; });
+  template <class T>
+  static DEVICE T sum(T x) {
+    return reduce(x, [](T a, T b) { return a + b; });
   }
 
   template <class T>
@@ -68,57 +69,64 @@ struct Team {
 DEVICE int packed(int i) { return i * (i + 1) / 2; }
 
 // The order of eigenvalues x and y, found in places i and j.
-DEVICE bool precedes(double x, int i, double y, int j) { return i < j ? x <= y : x < y; }
-
-template <class W>
-using Single = std::conditional_t<is_complex<W>, Complex<float>, float>;
-
-// The upper 32 bits of the larger part's magnitude, which order as the magnitudes do.
-template <class W>
-DEVICE int magnitude_bits(W x) {
-  return max(__double2hiint(real(x)) & INT32_MAX, __double2hiint(imag(x)) & INT32_MAX);
+template <class R>
+DEVICE bool precedes(R x, int i, R y, int j) {
+  return i < j ? x <= y : x < y;
 }
 
-constexpr int INFINITE_BITS = 0x7ff00000, ONE_BITS = 0x3ff00000, SMALLEST_NORMAL_BITS = 0x00100000;
+// A real's upper 32 bits, and back.
+DEVICE int upper_bits(float x) { return with_bits_of<int>(x); }
+DEVICE int upper_bits(double x) { return __double2hiint(x); }
 
-// A power of two near the largest entry, and its reciprocal. Both are normal numbers, so the scaled
-// matrix's largest part is in [1, 2), or at the very ends of the range in [2^-52, 4).
+template <class R>
+DEVICE R with_upper_bits(int bits) {
+  return is_single<R> ? R(with_bits_of<float>(bits)) : R(__hiloint2double(bits, 0));
+}
+
+template <class T>
+constexpr int INFINITE_BITS = is_single<T> ? 0x7f800000 : 0x7ff00000;
+
+// Those of the larger part's magnitude, which order as the magnitudes do.
+template <class T>
+DEVICE int magnitude_bits(T x) {
+  return max(upper_bits(real(x)) & INT32_MAX, upper_bits(imag(x)) & INT32_MAX);
+}
+
+// Divides by `unit`, a power of two near the largest entry. The largest part is then in [1, 2), or
+// at the very ends of the range in [1, 4) for single precision and [2^-52, 4) for double.
+template <class R>
 struct Scale {
-  double unit, reciprocal;
+  R lift, reciprocal;  // two factors, since their product may not be finite
+  double unit;
 
   DEVICE explicit Scale(int largest_bits) {
-    const int bits = min(max(largest_bits & INFINITE_BITS, SMALLEST_NORMAL_BITS),
-                         2 * ONE_BITS - SMALLEST_NORMAL_BITS);
-    unit = __hiloint2double(bits, 0);
-    reciprocal = __hiloint2double(2 * ONE_BITS - bits, 0);
+    constexpr int LEAST = INFINITE_BITS<R> & -INFINITE_BITS<R>, MOST = INFINITE_BITS<R> - 2 * LEAST;
+    lift = is_single<R> && largest_bits < LEAST ? 0x1p24 : 1;
+    const int lifted =
+        is_single<R> ? upper_bits(with_upper_bits<R>(largest_bits) * lift) : largest_bits;
+    const int bits = min(max(lifted & INFINITE_BITS<R>, LEAST), MOST);
+    reciprocal = with_upper_bits<R>(MOST + LEAST - bits);
+    unit = double{with_upper_bits<R>(bits)} * (lift == 1 ? 1 : 0x1p-24);
+  }
+
+  template <class T>
+  DEVICE T operator()(T x) const {
+    return x * lift * reciprocal;
   }
 };
 
 // An entry of the scaled matrix to solve, and the squares by which its source is judged.
-template <class W>
+template <class T>
 struct Entry {
-  W value;
-  double size, mismatch;
+  T value;
+  Real<T> size, mismatch;
 };
 
-// W is the caller's type in double precision.
-template <class W>
+template <class T>
 struct Member {
+  using R = Real<T>;
   const cueig_members &batch;
   int index;
-
-  DEVICE W load(const void *array, int64_t at) const {
-    return batch.is_single ? widen(static_cast<const Single<W> *>(array)[at])
-                           : static_cast<const W *>(array)[at];
-  }
-
-  DEVICE void store(void *array, int64_t at, W x) const {
-    if (batch.is_single) {
-      static_cast<Single<W> *>(array)[at] = make<Single<W>>(real(x), imag(x));
-    } else {
-      static_cast<W *>(array)[at] = x;
-    }
-  }
 
   DEVICE void blame(cueig_fault fault, int place) const {
     using Bits = unsigned long long;
@@ -132,34 +140,33 @@ struct Member {
   DEVICE bool has_both() const { return batch.has_lower && batch.has_upper; }
 
   // Element (i, j) of the storage, taken as column-major; 0 if it does not count.
-  DEVICE W read(int i, int j) const {
-    const W x = load(batch.a, int64_t{index} * batch.n * batch.n + (i + j * batch.n));
+  DEVICE T read(int i, int j) const {
+    const T x =
+        static_cast<const T *>(batch.a)[int64_t{index} * batch.n * batch.n + (i + j * batch.n)];
     if (i > j ? !batch.has_lower : i < j && !batch.has_upper) return {};
-    return i == j && !has_both() ? make<W>(real(x)) : x;
+    return i == j && !has_both() ? make<T>(real(x)) : x;
   }
 
   // Entry (i, j), from read(i, j) and read(j, i).
-  DEVICE Entry<W> entry(W x, W mirror, bool diagonal, Scale scale) const {
-    x = x * scale.reciprocal;
-    mirror = conj(mirror) * scale.reciprocal;
-    const W value = (x + mirror) * (diagonal || has_both() ? 0.5 : 1.0);
+  DEVICE Entry<T> entry(T x, T mirror, bool diagonal, Scale<R> scale) const {
+    x = scale(x);
+    mirror = scale(conj(mirror));
+    const T value = (x + mirror) * R(diagonal || has_both() ? 0.5 : 1);
     return {batch.row_major ? conj(value) : value, fmax(abs2(x), abs2(mirror)),
             has_both() ? abs2(x - mirror) : 0};
   }
 
-  DEVICE double allowed_mismatch(double size) const {
-    return batch.tolerance * batch.tolerance * size;
-  }
+  DEVICE R allowed_mismatch(R size) const { return R(batch.tolerance) * R(batch.tolerance) * size; }
 
   // Finds the places at fault in a member that has failed its checks, with thread `rank` of `size`.
-  DEVICE void find_fault(Scale scale, double allowed, int rank, int size) const {
+  DEVICE void find_fault(Scale<R> scale, R allowed, int rank, int size) const {
     const int n = batch.n;
 #pragma unroll 1
     for (int64_t at = rank; at < int64_t{n} * n; at += size) {
       const int place = int(at), row = place % n, col = place / n;
       const int i = batch.row_major ? col : row, j = batch.row_major ? row : col;
-      const W x = read(i, j);
-      if (magnitude_bits(x) >= INFINITE_BITS) return blame(CUEIG_FAULT_NOT_FINITE, place);
+      const T x = read(i, j);
+      if (magnitude_bits(x) >= INFINITE_BITS<T>) return blame(CUEIG_FAULT_NOT_FINITE, place);
       if (row >= col && entry(x, read(j, i), i == j, scale).mismatch > allowed) {
         blame(CUEIG_FAULT_NOT_HERMITIAN, place);
       }
@@ -179,20 +186,20 @@ struct Member {
       for (int j = left; j < n; j += COLUMNS) bits = max(bits, magnitude_bits(read(i, j)));
     }
     bits = Team<SIZE>::largest(bits);
-    const bool finite = bits < INFINITE_BITS;
-    const Scale scale(bits);
+    const bool finite = bits < INFINITE_BITS<T>;
+    const Scale<R> scale(bits);
 
-    double size = 0, mismatch = 0;
+    R size = 0, mismatch = 0;
     for (int i = top; i < n; i += ROWS) {
 #pragma unroll 4
       for (int j = left; j <= i; j += COLUMNS) {
-        const Entry<W> e = entry(read(i, j), read(j, i), i == j, scale);
+        const Entry<T> e = entry(read(i, j), read(j, i), i == j, scale);
         size = fmax(size, e.size);
         mismatch = fmax(mismatch, e.mismatch);
-        put(i, j, finite ? e.value : W{});
+        put(i, j, finite ? e.value : T{});
       }
     }
-    const double allowed = allowed_mismatch(Team<SIZE>::largest(size));
+    const R allowed = allowed_mismatch(Team<SIZE>::largest(size));
     mismatch = Team<SIZE>::largest(mismatch);
     if (!finite || mismatch > allowed) find_fault(scale, allowed, rank, SIZE);
     return scale.unit;
@@ -212,13 +219,13 @@ struct Member {
   }
 
   // The least square of a component that may fix a vector's phase, given the largest.
-  DEVICE double leading(double largest) const {
-    return largest * batch.phase_factor * batch.phase_factor;
+  DEVICE R leading(R largest) const {
+    return largest * R(batch.phase_factor) * R(batch.phase_factor);
   }
 
   // `turn` makes component `pivot` real and positive, but for rounding.
-  DEVICE void put_component(int k, int i, W x, W turn, int pivot) const {
+  DEVICE void put_component(int k, int i, T x, T turn, int pivot) const {
     x = x * turn;
-    store(batch.vectors, pair(k) * batch.n + i, i == pivot ? make<W>(real(x)) : x);
+    static_cast<T *>(batch.vectors)[pair(k) * batch.n + i] = i == pivot ? make<T>(real(x)) : x;
   }
 };

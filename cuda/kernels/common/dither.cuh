@@ -8,9 +8,11 @@
 
 // Entry (i, j) of a scaled matrix, moved by an ulp of its own, which parts equal rows, and by 1/n
 // ulp of the largest, or 2 on the diagonal. Another salt gives another dither.
-template <class W>
-DEVICE W dithered(W x, int i, int j, int64_t n, bool is_single, unsigned salt = 0) {
-  const double ulp = is_single ? 0x1p-23 : 0x1p-52;
-  return x + (x * (cueig_noise(j + n, i + salt) * ulp) +
-              make<W>(cueig_noise(i, j + salt) * (i == j ? 2 * ulp : ulp / double(n))));
+template <class T>
+DEVICE T dithered(T entry, int i, int j, int64_t n, unsigned salt = 0) {
+  const double ulp = EPSILON<T>;
+  Wide<T> x = widen(entry);
+  x = x + (x * (cueig_noise(j + n, i + salt) * ulp) +
+           make<Wide<T>>(cueig_noise(i, j + salt) * (i == j ? 2 * ulp : ulp / double(n))));
+  return make<T>(real(x), imag(x));
 }

@@ -22,11 +22,6 @@
   KERNEL(name##_complex64, Args, __VA_ARGS__) { name<Complex<float>>(args); } \
   KERNEL(name##_complex128, Args, __VA_ARGS__) { name<Complex<double>>(args); }
 
-// Only name_float64 and name_complex128.
-#define WIDE_KERNELS(name, Args, ...)                               \
-  KERNEL(name##_float64, Args, __VA_ARGS__) { name<double>(args); } \
-  KERNEL(name##_complex128, Args, __VA_ARGS__) { name<Complex<double>>(args); }
-
 constexpr int WARP = 32;
 constexpr unsigned ALL_LANES = ~0u;
 

@@ -38,7 +38,7 @@ DEVICE Pair<T> pair_at(const T *p) {
 // is then relative to the moduli, and not to each part.
 template <class T, bool GAUSS = false>
 struct TileProduct {
-  static constexpr bool HAS_THREE = GAUSS && is_complex<T>;
+  enum : bool { HAS_THREE = GAUSS && is_complex<T> };
   Real<T> parts[PARTS<T> + HAS_THREE][4] = {};
 
   // The place of this lane's element i.

@@ -8,9 +8,7 @@ DEVICE void dither(const cueig_dither_args &args) {
   const int j = blockIdx.x;
   T *column = static_cast<T *>(args.a) + j * args.ld;
   for (int i = j + threadIdx.x; i < args.n; i += CUEIG_DITHER_THREADS) {
-    const Wide<T> x =
-        dithered(widen(column[i]), i, j, args.n, sizeof(T) < sizeof(Wide<T>), args.salt);
-    column[i] = make<T>(real(x), imag(x));
+    column[i] = dithered(column[i], i, j, args.n, args.salt);
   }
 }
 

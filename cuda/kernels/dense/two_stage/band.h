@@ -14,7 +14,7 @@ enum {
   CUEIG_COLUMN_THREADS = 128,  // where a block takes a column or two
 
   CUEIG_PANEL_THREADS = 256,
-  CUEIG_CREW_BLOCKS = 128,                                      // at most
+  CUEIG_CREW_BLOCKS = 128,                                    // at most
   CUEIG_UPDATE_ELEMENTS = 3 * CUEIG_BAND * (CUEIG_BAND + 4),  // of shared memory
 
   CUEIG_PRODUCT_ROWS = 128,  // and threads, for each block

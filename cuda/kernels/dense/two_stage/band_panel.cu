@@ -167,9 +167,10 @@ DEVICE void factor_panel(const cueig_panel_args &args) {
   __shared__ Round<T> round;
   const Panel<T> member(args, blockIdx.y);
   const int64_t ld = args.ld;
-  const Columns<T> panel = {member.trailing - B * ld,
-                            {member.left + args.pending * ld, member.right + (args.pending + B) * ld},
-                            ld};
+  const Columns<T> panel = {
+      member.trailing - B * ld,
+      {member.left + args.pending * ld, member.right + (args.pending + B) * ld},
+      ld};
   Crew<T> crew(args, B, member.rows);
   const int lane = lane_index();
   for_own_rows([&](int, int j) { round.head[lane][j] = panel.own[lane + j * ld]; });

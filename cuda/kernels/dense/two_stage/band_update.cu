@@ -74,7 +74,8 @@ struct Update {
       Strip sum;
       if (warp_index() % 2) {
         const auto right_v = [&](int k, int j) { return left_v.columns()(k ^ B, j); };
-        for (int k = 0; k < args.pending; k += DEPTH) sum.template add<DEPTH>(left.rows(r), right_v, k);
+        for (int k = 0; k < args.pending; k += DEPTH)
+          sum.template add<DEPTH>(left.rows(r), right_v, k);
         sum.subtract_from(&x.at(r, 0), x.ld, B);
       } else {
         for (int k = 0; k < args.pending; k += DEPTH)
@@ -126,7 +127,8 @@ struct Update {
                      [&](int i, int j, T entry) { spare.at(i, j) = entry; });
     multiply_squares(
         [&](Tile &sum, int top, int j) {
-          sum.template add<B>([&](int i, int k) { return conj(t.at(k, top + i)); }, spare.columns(j));
+          sum.template add<B>([&](int i, int k) { return conj(t.at(k, top + i)); },
+                              spare.columns(j));
         },
         [&](int i, int j, T entry) { m.at(i, j) = entry; });
     multiply_squares([&](Tile &sum, int i, int j) { add_z(sum, i, j); },

@@ -76,7 +76,9 @@ struct Position {
     return i == j ? make<T>(real(at(i, i))) : i > j ? at(i, j) : conj(at(j, i));
   }
 
-  DEVICE Parked<T> &parked() const { return static_cast<Parked<T> *>(args.parked)[member * (args.ld / B) + k]; }
+  DEVICE Parked<T> &parked() const {
+    return static_cast<Parked<T> *>(args.parked)[member * (args.ld / B) + k];
+  }
 
   // This lane's row of the warp's tile, which starts so many tiles left of the diagonal.
   DEVICE void load(T (&row)[B], int left) const {

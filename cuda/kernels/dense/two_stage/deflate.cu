@@ -85,8 +85,7 @@ DEVICE void deflate_merge(const cueig_merge_args &args) {
   Pole last = {};  // neither kept nor dropped yet; there is none while its reach is 0
   for (int start = node.lo; start < node.hi; start += WARP) {
     const int i = min(start + lane, node.hi - 1), column = args.sorted_column[i];
-    Pole own = {args.sorted[i], args.sorted_z[i], column,
-column < node.mid ? UPPER : LOWER};
+    Pole own = {args.sorted[i], args.sorted_z[i], column, column < node.mid ? UPPER : LOWER};
     const bool exists = start + lane < node.hi;
     const bool matters = rho * fabs(own.z) > tolerance;
     drop(exists && !matters, own);

@@ -29,5 +29,6 @@ template <class T>
 DEVICE T *pass_start(const cueig_undo_chase_args &args, int member, int pass) {
   const int64_t before =
       int64_t{pass} * (positions_of(args.n, 0) + positions_of(args.n, pass - 1)) / 2;
-  return static_cast<T *>(args.groups) + member * args.groups_step + before * GROUPS * CUEIG_GROUP_ELEMENTS;
+  return static_cast<T *>(args.groups) + member * args.groups_step +
+         before * GROUPS * CUEIG_GROUP_ELEMENTS;
 }

@@ -13,7 +13,7 @@
   X("dense/two_stage", bulge_chase)   \
   X("dense/two_stage", deflate)       \
   X("dense/two_stage", far_field)     \
-  X("dense/two_stage", leaves) \
+  X("dense/two_stage", leaves)        \
   X("dense/two_stage", merge)         \
   X("dense/two_stage", pack_groups)   \
   X("dense/two_stage", secular)       \

@@ -11,7 +11,8 @@ DEVICE void solve_leaves(const cueig_merge_args &all) {
   __shared__ Two<R> entries[LEAF][BLOCK];
   __shared__ R rows[LEAF][BLOCK];
   const cueig_merge_args args = own_part<R>(all);
-  const int p = blockIdx.x * BLOCK + threadIdx.x, lo = p - p % LEAF, size = min(LEAF, args.t.n - lo);
+  const int p = blockIdx.x * BLOCK + threadIdx.x, lo = p - p % LEAF,
+            size = min(LEAF, args.t.n - lo);
   if (p >= args.t.n) return;
   const double *d = args.t.d + lo, *e = args.t.e + lo, norm = *args.t.norm, scale = 1 / norm;
   const Tridiagonal<R> t = {&entries[0][threadIdx.x], BLOCK};

@@ -123,7 +123,8 @@ struct MergeTile {
     for (int at = 0; at < 2 * RUNS; at++) {
       const int run = at / 2, k = at % 2;
       if (16 * run >= rows) break;
-      old[run][k] = __ldg(reinterpret_cast<const Two<R> *>(q + 16 * run + slots[k].column * args.ld));
+      old[run][k] =
+          __ldg(reinterpret_cast<const Two<R> *>(q + 16 * run + slots[k].column * args.ld));
     }
     R secular[4];
 #pragma unroll
@@ -175,10 +176,14 @@ DEVICE void multiply_merges(const cueig_multiply_args &work) {
   if (rows <= 0 || first >= columns) return;
   const auto root = [&](int j) {
     j += first + lane_index() / 4;
-    return Root(args, node, j >= columns ? -1 : work.count ? args.sorted_column[work.first + j] : j);
+    return Root(args, node,
+                j >= columns ? -1
+                : work.count ? args.sorted_column[work.first + j]
+                             : j);
   };
   MergeTile<R> product = {args, node, half, top, rows, {root(0), root(8)}};
-  if (__any_sync(ALL_LANES, product.roots[0].is_kept || product.roots[1].is_kept)) product.multiply();
+  if (__any_sync(ALL_LANES, product.roots[0].is_kept || product.roots[1].is_kept))
+    product.multiply();
   product.store();
 }
 

@@ -32,8 +32,9 @@ DEVICE void pack_groups(const cueig_undo_chase_args &args) {
   }
   __syncwarp();
 
-  auto *out = reinterpret_cast<Operand<Real<T>> *>(
-      pass_start<T>(args, member, pass) + int64_t{k * GROUPS + GROUPS - 1 - group} * CUEIG_GROUP_ELEMENTS);
+  auto *out = reinterpret_cast<Operand<Real<T>> *>(pass_start<T>(args, member, pass) +
+                                                   int64_t{k * GROUPS + GROUPS - 1 - group} *
+                                                       CUEIG_GROUP_ELEMENTS);
   const auto put = [&](int tile, T x, T y) {
     const float scale = tile < GROUP_TILES ? V_SCALE : W_SCALE;
     out[tile * PARTS<T> * WARP + lane] = operand(real(x), real(y), scale);

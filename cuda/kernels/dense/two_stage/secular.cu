@@ -131,7 +131,8 @@ KERNEL(fit_weights, cueig_merge_args, THREADS) {
       excess = 0;
     }
   }
-  product = eq.lanes.reduce(fma(product, excess, product), [](double a, double b) { return a * b; });
+  product =
+      eq.lanes.reduce(fma(product, excess, product), [](double a, double b) { return a * b; });
   if (eq.lanes.rank == 0)
     eq.args.weights[eq.position] = copysign(sqrt(product), eq.args.z[eq.position]);
 }

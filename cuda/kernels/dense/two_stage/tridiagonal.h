@@ -18,7 +18,7 @@ enum {
   CUEIG_LEAF_THREADS = 64,
   CUEIG_MERGE_TILE = 32,  // larger merges start at multiples of this, as cuBLAS prefers
   CUEIG_MERGE_THREADS = 128,
-  CUEIG_MERGE_ROWS = 64,  // of a merge's vectors, for each warp,
+  CUEIG_MERGE_ROWS = 64,   // of a merge's vectors, for each warp,
   CUEIG_MERGE_ROOTS = 16,  // and columns
 };
 
@@ -130,8 +130,8 @@ typedef struct cueig_merge_args {
 
 typedef struct cueig_multiply_args {
   cueig_merge_args merge;
-  int root_tiles;  // that cover the largest merge
-  int first, count;           // the vectors of the last merge that are wanted, by rank; else count is 0
+  int root_tiles;    // that cover the largest merge
+  int first, count;  // the vectors of the last merge that are wanted, by rank; else count is 0
 } cueig_multiply_args;
 
 typedef struct cueig_far_args {

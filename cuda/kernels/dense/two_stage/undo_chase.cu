@@ -259,8 +259,8 @@ DEVICE void undo_chase(const cueig_undo_chase_args &args) {
   int row = pass * PASS;
   await_rows(row + WINDOW_ROWS);
   auto *porches = reinterpret_cast<typename Window<T>::Porch *>(memory + CUEIG_UNDO_SHARED_BYTES);
-  Window<T> window({args, member, int(ticket % gridDim.x) * warps + warp_index()}, porches[warp_index()],
-                   row);
+  Window<T> window({args, member, int(ticket % gridDim.x) * warps + warp_index()},
+                   porches[warp_index()], row);
   for (; row < args.n; row += B) {
     await_rows(row + WINDOW_ROWS + B);
     window.fetch(row + WINDOW_ROWS);
