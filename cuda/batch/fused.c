@@ -4,7 +4,10 @@
 //   reduce    checks, scales and reduces to tridiagonal form   a team of threads for each member
 //   iterate   finds the eigenvalues, and logs its rotations    a thread for each member
 //   expand    builds the selected vectors, and fixes phases    a thread or a few for each vector
+//
+// For the vectors of the largest members, divide and conquer takes the place of the iteration.
 #include "batch/piece.h"
+#include "dense/two_stage/steps.h"
 #include "kernels/batch/images.h"
 
 enum {
@@ -50,26 +53,47 @@ static int64_t reduce_bytes(const shape *s, const cueig_problem *problem) {
   return cueig_round_up(elements * problem->scalar->bytes, ALIGNMENT);
 }
 
-// Two windows, and the real vectors.
-static int64_t expand_bytes(const shape *s, const cueig_problem *problem, bool vectors) {
-  return (4 * (s->rows + 1) + (vectors ? problem->n * s->rows : 0)) * real_of(problem)->bytes;
+static bool divides(const cueig_problem *problem) {
+  return problem->n > CUEIG_LOGGED_ORDER && !problem->options.values_only;
+}
+
+// Two windows, and the real vectors that the rotations act on.
+static int64_t expand_bytes(const shape *s, const cueig_problem *problem) {
+  const bool rotates = !problem->options.values_only && !divides(problem);
+  return (4 * (s->rows + 1) + (rotates ? problem->n * s->rows : 0)) * real_of(problem)->bytes;
 }
 
 static bool fits(const cueig_card *card, const cueig_problem *problem) {
   const shape *s = shape_for(problem->n);
-  return s && cueig_max(reduce_bytes(s, problem), expand_bytes(s, problem, true)) <=
-                  card->shared_bytes - CUEIG_TEAM_BYTES;
+  if (problem->n > CUEIG_LOGGED_ORDER && card->major < 8) return false;  // for its tensor cores
+  return s && reduce_bytes(s, problem) <= card->shared_bytes - CUEIG_TEAM_BYTES;
 }
 
-// A member's index must leave room in the verdict.
+// A member's index must leave room in the verdict, or fit the grid's z.
 static int64_t capacity(int64_t n) {
-  (void)n;
-  return INT64_C(1) << (63 - CUEIG_VERDICT_MEMBER);
+  return n > CUEIG_LOGGED_ORDER ? CUEIG_MOST_MEMBERS : INT64_C(1) << (63 - CUEIG_VERDICT_MEMBER);
 }
 
-static int64_t lay_out(cueig_fused_args *args, const cueig_problem *problem, int64_t count,
-                       void *scratch) {
+typedef struct arrays {
+  cueig_fused_args args;
+  cueig_tridiagonal t;
+  cueig_divide_work divide;
+  cueig_view z;
+} arrays;
+
+static void take_for_division(cueig_arena *arena, arrays *a, cueig_shape real) {
+  double *values = cueig_take(arena, real.count * real.n, sizeof *values);
+  a->t = cueig_tridiagonal_take(arena, real, true);
+  a->z = cueig_take_squares(arena, real);
+  a->divide = cueig_divide_take(arena, real, a->t, a->z.data, values, 0);
+  a->args.values = values;
+  a->args.vectors = a->z.data;
+  a->args.ld = (int)a->z.stride;
+}
+
+static int64_t lay_out(arrays *a, const cueig_problem *problem, int64_t count, void *scratch) {
   const int64_t n = problem->n;
+  cueig_fused_args *args = &a->args;
   if (n <= CUEIG_TINY_ORDER) return 0;
   // Six full sweeps for each eigenvalue, and some to spare. Two is usual, and three is rare.
   args->log_capacity = (int)(6 * triangle(n) + 16 * n);
@@ -78,15 +102,18 @@ static int64_t lay_out(cueig_fused_args *args, const cueig_problem *problem, int
   args->tridiagonal = cueig_take(&arena, count * n, pair_bytes(problem));
   if (problem->options.values_only) return arena.used;
   args->reflectors = cueig_take(&arena, count * triangle(n), problem->scalar->bytes);
-  args->log = cueig_take(&arena, count * args->log_capacity, pair_bytes(problem));
-  args->log_lengths = cueig_take(&arena, count, sizeof *args->log_lengths);
+  if (divides(problem)) {
+    take_for_division(&arena, a, (cueig_shape){real_of(problem), n, count});
+  } else {
+    args->log = cueig_take(&arena, count * args->log_capacity, pair_bytes(problem));
+    args->log_lengths = cueig_take(&arena, count, sizeof *args->log_lengths);
+  }
   return arena.used;
 }
 
 static int64_t bytes(cueig_gpu *gpu, const cueig_problem *problem, int64_t count) {
   (void)gpu;
-  cueig_fused_args args;
-  return lay_out(&args, problem, count, NULL);
+  return lay_out(&(arrays){0}, problem, count, NULL);
 }
 
 static void launch_teams(cueig_gpu *gpu, cueig_kernel *kernel, const cueig_problem *problem,
@@ -111,6 +138,18 @@ static void launch_iteration(cueig_gpu *gpu, const cueig_problem *problem, cueig
                args);
 }
 
+static void divide(cueig_gpu *gpu, const cueig_problem *problem, const arrays *a) {
+  const int64_t n = problem->n, first = problem->options.first, count = cueig_selected(problem);
+  // With a stride of 1, the pairs lie where a matrix has its diagonal and the entries under it.
+  const cueig_view pairs = cueig_matrix(a->args.tridiagonal, a->z.scalar, 1, n);
+  cueig_extract_tridiagonal(gpu, cueig_repeated(pairs, a->z.count, 2 * n), a->t);
+  cueig_divide_values(gpu, &a->divide, cueig_meter_silent());
+  if (count == 0) return;
+  cueig_divide_vectors(gpu, &a->divide, first, count);
+  cueig_spread_phases(gpu, a->t, a->divide.args.q, a->divide.args.sorted_column + first,
+                      cueig_part(a->z, 0, 0, n, count));
+}
+
 static void solve(cueig_gpu *gpu, const cueig_problem *problem, const cueig_members *members,
                   void *scratch) {
   if (problem->n <= CUEIG_TINY_ORDER) {
@@ -119,12 +158,15 @@ static void solve(cueig_gpu *gpu, const cueig_problem *problem, const cueig_memb
     return;
   }
   shape *s = shape_for(problem->n);
-  cueig_fused_args args = {*members};
-  (void)lay_out(&args, problem, members->count, scratch);
-  launch_teams(gpu, &s->reduce, problem, s->rows * s->parts, reduce_bytes(s, problem), &args);
-  launch_iteration(gpu, problem, &args);
-  launch_teams(gpu, &s->expand, problem, s->threads,
-               expand_bytes(s, problem, members->vectors != NULL), &args);
+  arrays a = {{*members}};
+  (void)lay_out(&a, problem, members->count, scratch);
+  launch_teams(gpu, &s->reduce, problem, s->rows * s->parts, reduce_bytes(s, problem), &a.args);
+  if (divides(problem)) {
+    divide(gpu, problem, &a);
+  } else {
+    launch_iteration(gpu, problem, &a.args);
+  }
+  launch_teams(gpu, &s->expand, problem, s->threads, expand_bytes(s, problem), &a.args);
 }
 
 const cueig_piece_engine cueig_fused_engine = {CUEIG_ALGORITHM_FUSED, fits, capacity, bytes, solve};

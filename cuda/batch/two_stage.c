@@ -3,14 +3,14 @@
 #include "dense/two_stage/solve.h"
 
 // So many entries fill any card. They also bound the time between reports of progress.
-enum { MOST_ENTRIES = 1 << 27, MOST_MEMBERS = 1 << 15 };
+enum { MOST_ENTRIES = 1 << 27 };
 
 static bool fits(const cueig_card *card, const cueig_problem *problem) {
   return cueig_two_stage_runs_on(card) && problem->n > CUEIG_BAND;
 }
 
 static int64_t capacity(int64_t n) {
-  return cueig_max(cueig_min(MOST_ENTRIES / (n * n), MOST_MEMBERS), 1);
+  return cueig_max(cueig_min(MOST_ENTRIES / (n * n), CUEIG_MOST_MEMBERS), 1);
 }
 
 static int64_t lay_out(cueig_wrap *wrap, cueig_two_stage *s, const cueig_problem *problem,

@@ -110,6 +110,8 @@ void cueig_gpu_close(cueig_gpu *gpu) {
   if (gpu->solver_params) (void)cueig_nv.cusolverDnDestroyParams(gpu->solver_params);
   if (gpu->solver) (void)cueig_nv.cusolverDnDestroy(gpu->solver);
   if (gpu->blas) (void)cueig_nv.cublasDestroy_v2(gpu->blas);
+  if (gpu->side_event) (void)cueig_nv.cudaEventDestroy(gpu->side_event);
+  if (gpu->side_stream) (void)cueig_nv.cudaStreamDestroy(gpu->side_stream);
   if (gpu->stream) (void)cueig_nv.cudaStreamDestroy(gpu->stream);
   gpu->stream = NULL;
   (void)cueig_gpu_leave(gpu);

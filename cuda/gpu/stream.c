@@ -113,6 +113,28 @@ cueig_status cueig_gpu_leave(cueig_gpu *gpu) {
   return gpu->status;
 }
 
+static void order(cueig_gpu *gpu, void *earlier, void *later) {
+  CUEIG_CUDA(gpu, cudaEventRecord, gpu->side_event, earlier);
+  CUEIG_CUDA(gpu, cudaStreamWaitEvent, later, gpu->side_event, 0);
+}
+
+void cueig_gpu_side_by_side(cueig_gpu *gpu, void (*kernels)(const void *context),
+                            void (*other)(const void *context), const void *context) {
+  void *const own = gpu->stream;
+  if (!gpu->side_event)
+    CUEIG_CUDA(gpu, cudaEventCreateWithFlags, &gpu->side_event, NV_cudaEventDisableTiming);
+  if (!gpu->side_stream)
+    CUEIG_CUDA(gpu, cudaStreamCreateWithFlags, &gpu->side_stream, NV_cudaStreamNonBlocking);
+  order(gpu, own, gpu->side_stream);
+  if (gpu->status) return;
+  gpu->stream = gpu->side_stream;
+  kernels(context);
+  gpu->stream = own;
+  other(context);
+  order(gpu, gpu->side_stream, own);
+  if (gpu->status) (void)cueig_nv.cudaStreamSynchronize(gpu->side_stream);
+}
+
 bool cueig_gpu_report(cueig_gpu *gpu, cueig_meter meter, double fraction) {
   if (meter.progress && cueig_gpu_wait(gpu)) {
     gpu->status = cueig_meter_report(meter, fraction, gpu->error);

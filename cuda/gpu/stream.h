@@ -23,6 +23,7 @@ typedef struct cueig_gpu_room {
 typedef struct cueig_gpu {
   cueig_card card;
   void *stream;
+  void *side_stream, *side_event;       // made when first wanted
   void *blas, *solver, *solver_params;  // made on first use
   int blas_mode, blas_modes[2];  // its math mode now, and those for double and single precision
   cueig_gpu_room workspace, aside;
@@ -70,5 +71,9 @@ bool cueig_gpu_has_room_for(cueig_gpu *gpu, const char *library);
   ((gpu)->status ? (void)0                                                         \
                  : cueig_gpu_check_library(gpu, #name, cueig_nv.name(__VA_ARGS__), \
                                            NV_CUSOLVER_STATUS_ALLOC_FAILED))
+
+// Queues two stretches of work that may run at once. The first must call no library.
+void cueig_gpu_side_by_side(cueig_gpu *gpu, void (*kernels)(const void *context),
+                            void (*other)(const void *context), const void *context);
 
 #endif

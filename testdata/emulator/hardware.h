@@ -97,6 +97,15 @@ inline void mma_halves(float (&c)[4], const Halves (&a)[2], Halves b, const Halv
 // One turn of a wait for another block or warp.
 inline void relax() { emulator::yield(); }
 
-inline void meet(bool) { __syncthreads(); }
+// Here the giver waits too.
+template <int>
+void give_signal() {
+  __syncthreads();
+}
+
+template <int>
+void await_signal() {
+  __syncthreads();
+}
 
 #endif

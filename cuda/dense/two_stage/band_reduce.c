@@ -4,6 +4,7 @@
 // -V Z' - Z V'. A product of so thin a rank would be bound by memory, so the changes are collected,
 // as L = [V1 Z1 V2 Z2 ...] and R = [Z1 V1 Z2 V2 ...], and A -= L R' is done for many at once.
 #include <math.h>
+#include <stdlib.h>
 
 #include "dense/two_stage/steps.h"
 #include "kernels/dense/two_stage/images.h"
@@ -103,7 +104,14 @@ static int64_t room_for(const reduction *r, crew_kernel *k) {
 static void launch_crews(reduction *r, crew_kernel *k, int64_t room) {
   const int64_t rows = r->a.stride - r->args.top, members = r->a.count;
   const int64_t most = cueig_max(cueig_min(largest_crew(rows, members), room / members), 1);
-  const int64_t wanted = rows <= k->lone_rows ? 1 : cueig_min(rows / k->block_rows, most);
+  const int64_t wanted =
+      rows <= (getenv("X_L") && (k == &factor_panel || atoi(getenv("X_L")) == 128)
+                   ? atoi(getenv("X_L"))
+                   : k->lone_rows)
+          ? 1
+          : cueig_min(
+                rows / (k == &factor_panel && getenv("X_R") ? atoi(getenv("X_R")) : k->block_rows),
+                most);
   // No more than it takes to give the busiest block as few rows.
   const int64_t blocks = cueig_ceil_div(rows / B, cueig_ceil_div(rows / B, wanted));
   cueig_launch(

@@ -2,21 +2,23 @@
 #include "dense/two_stage/steps.h"
 #include "kernels/dense/two_stage/images.h"
 
-enum { B = CUEIG_BAND, WIDEST = 1024 };
+enum { B = CUEIG_BAND, LONE_WIDTH = 256, WIDEST = 1024 };
 
 static cueig_kernel complete_reflectors = {&cueig_image_band_complete, "complete_reflectors",
                                            CUEIG_COLUMN_THREADS};
 
 // Wide blocks run at cuBLAS's full rate, but waste a share of about 3 width / n on their triangles.
-static int64_t block_width(int64_t n) {
+// One small matrix waits for launches, and so has fewer blocks.
+static int64_t block_width(cueig_shape shape) {
+  const int64_t least = shape.count == 1 ? cueig_min(shape.n - B, LONE_WIDTH) : B;
   int64_t width = B;
-  while (width < WIDEST && width * width < 16 * n) width *= 2;
+  while (width < least || (width < WIDEST && width * width < 16 * shape.n)) width *= 2;
   return width;
 }
 
 // Room for square blocks along the diagonal, of which the last is whole.
 cueig_factors cueig_factors_take(cueig_arena *arena, cueig_shape shape) {
-  const int64_t width = block_width(shape.n);
+  const int64_t width = block_width(shape);
   cueig_view blocks =
       cueig_take_each(arena, shape, width + 1, cueig_round_up(cueig_max(shape.n - B, 1), width));
   blocks.rows = blocks.cols = blocks.stride = width;
@@ -24,7 +26,7 @@ cueig_factors cueig_factors_take(cueig_arena *arena, cueig_shape shape) {
 }
 
 cueig_band_undo_work cueig_band_undo_take(cueig_arena *arena, cueig_shape shape) {
-  const int64_t n = shape.n, width = block_width(n);
+  const int64_t n = shape.n, width = block_width(shape);
   cueig_band_undo_work work;
   work.grams = cueig_factors_take(arena, shape).t;
   work.scratch = cueig_factors_take(arena, shape).t;

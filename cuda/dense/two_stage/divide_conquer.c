@@ -32,9 +32,9 @@ cueig_divide_work cueig_divide_take(cueig_arena *arena, cueig_shape shape, cueig
   const int64_t n = shape.count * t.n, ld = cueig_round_up(t.n, TILE);
   cueig_divide_work work = {{t, .spare = spare, .ld = ld, .sorted = values},
                             cueig_scalar_with(false, shape.scalar->is_single),
-                            shape.count > 1 ? INT64_MAX
-                            : group_roots   ? TILE
-                                            : SMALL_MERGE};
+                            shape.count > 1 || group_roots == CUEIG_NO_LARGE_MERGES ? INT64_MAX
+                            : group_roots                                           ? TILE
+                                                                                    : SMALL_MERGE};
   cueig_merge_args *args = &work.args;
   double **reals[] = {&args->values,  &args->sorted_z, &args->poles,   &args->z,
                       &args->weights, &args->origins,  &args->offsets, &args->scales};

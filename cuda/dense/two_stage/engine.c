@@ -9,11 +9,16 @@ static bool fits(const cueig_machine *machine, const cueig_problem *problem, con
   return cueig_two_stage_runs_on(machine->card);
 }
 
+static int64_t bytes_for(cueig_shape shape, bool vectors) {
+  cueig_arena arena = {0};
+  (void)cueig_two_stage_take(&arena, shape, vectors);
+  return arena.used;
+}
+
 static int64_t bytes(cueig_gpu *gpu, const cueig_scalar *scalar, int64_t n, bool vectors) {
   (void)gpu;
-  cueig_arena arena = {0};
-  (void)cueig_two_stage_take(&arena, (cueig_shape){scalar, n, 1}, vectors);
-  return arena.used;
+  return cueig_max(bytes_for((cueig_shape){scalar, n, 1}, vectors),
+                   bytes_for((cueig_shape){scalar, cueig_min(n, CUEIG_BASIS_ORDER), 1}, vectors));
 }
 
 static cueig_status solve(const cueig_task *task) {
@@ -27,6 +32,7 @@ static cueig_status solve(const cueig_task *task) {
   s.bandwidth = task->bandwidth;
   s.salt = task->salt;
   s.meter = task->meter;
+  s.wants_all = task->problem->options.range == CUEIG_RANGE_ALL;
 
   cueig_two_stage_values(&s);
   cueig_gpu_download(gpu, task->spectrum->values + block->start, s.values,

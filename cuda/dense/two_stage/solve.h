@@ -4,6 +4,10 @@
 
 #include "dense/two_stage/steps.h"
 
+// Up to this order one matrix leaves most of a card idle. So Q1 Q2 P is formed during divide and
+// conquer, and one product gives the vectors.
+enum { CUEIG_BASIS_ORDER = 2048 };
+
 typedef struct cueig_two_stage {
   // The caller sets these. Each matrix is as an engine's task has it, and they leave no gaps.
   cueig_gpu *gpu;
@@ -11,11 +15,13 @@ typedef struct cueig_two_stage {
   int64_t bandwidth;
   unsigned salt;
   cueig_meter meter;
+  bool wants_all;  // of the vectors
 
   double *values;  // n for each member, ascending
   cueig_tridiagonal t;
   cueig_factors factors;
   cueig_view z;
+  cueig_view basis;  // Q1 Q2 P, if it may be formed
 
   // These take turns in one piece of memory.
   cueig_band_work band;

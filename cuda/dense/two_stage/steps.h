@@ -12,6 +12,8 @@
 #include "kernels/dense/two_stage/band.h"
 #include "kernels/dense/two_stage/tridiagonal.h"
 
+enum { CUEIG_MOST_MEMBERS = 1 << 15 };  // a grid counts them along its y or z
+
 typedef struct cueig_shape {
   const cueig_scalar *scalar;
   int64_t n, count;
@@ -45,6 +47,7 @@ static inline cueig_halves cueig_halves_take(cueig_arena *arena, cueig_shape sha
 void cueig_shuffle(cueig_gpu *gpu, cueig_view a, unsigned salt);
 
 // Writes the columns of G' z, or of z if it was not shuffled, with the stride of z and length 1.
+// They may take the place of z.
 void cueig_unshuffle(cueig_gpu *gpu, void *to, cueig_view z, bool was_shuffled, unsigned salt);
 
 // ---- Dense to band: A = Q1 B Q1' (band_reduce.c, band_undo.c) ----
@@ -117,6 +120,7 @@ void cueig_extract_tridiagonal(cueig_gpu *gpu, cueig_view a, cueig_tridiagonal t
 void cueig_bisect(cueig_gpu *gpu, cueig_tridiagonal t, double *values);
 
 // z = P times these columns of q, which is real, with the precision and the stride of z.
+// A NULL q, or NULL phases in t, stands for the identity.
 void cueig_spread_phases(cueig_gpu *gpu, cueig_tridiagonal t, const void *q, const int *columns,
                          cueig_view z);
 
@@ -131,7 +135,9 @@ typedef struct cueig_divide_work {
 } cueig_divide_work;
 
 // `spare` is an ld x n array of reals for each member, which is free until the vectors are.
-// `group_roots` is 0 for the quickest; with any other, all but the first merges count as large.
+// `group_roots` is 0 for the quickest; with a positive one, all but the first merges count as
+// large. With CUEIG_NO_LARGE_MERGES, as in any batch, the steps only launch kernels.
+enum { CUEIG_NO_LARGE_MERGES = -1 };
 cueig_divide_work cueig_divide_take(cueig_arena *arena, cueig_shape shape, cueig_tridiagonal t,
                                     void *spare, double *values, int64_t group_roots);
 

@@ -24,7 +24,7 @@ cueig_tridiagonal cueig_tridiagonal_take(cueig_arena *arena, cueig_shape shape, 
 
 void cueig_extract_tridiagonal(cueig_gpu *gpu, cueig_view a, cueig_tridiagonal t) {
   cueig_launch(gpu, &extract, a.scalar, (cueig_grid){1, 1, t.members},
-               &(cueig_extract_args){a.data, a.stride, t});
+               &(cueig_extract_args){a.data, a.stride, a.step, t});
 }
 
 void cueig_bisect(cueig_gpu *gpu, cueig_tridiagonal t, double *values) {

@@ -44,6 +44,10 @@ enum { CUEIG_TEAM_BYTES = 128 };
 // Up to this order, a thread solves a member by itself.
 enum { CUEIG_TINY_ORDER = 4, CUEIG_TINY_THREADS = 64 };
 
+// Up to this order, vectors are built from the QL iteration's rotations. Past it, a multiprocessor
+// would have room for those of only one member.
+enum { CUEIG_LOGGED_ORDER = 64 };
+
 // X(rows, parts, lanes, threads) serves orders up to `rows`. In the reduction, `parts` threads
 // share each row. In the expansion, `threads` share a member and `lanes` of them each vector, so
 // that none holds more than 32 components.
@@ -67,6 +71,12 @@ typedef struct cueig_fused_args {
   void *log;
   int *log_lengths;
   int log_capacity;  // which is also the limit on the iteration
+
+  // Past CUEIG_LOGGED_ORDER there is no log. Divide and conquer leaves n ascending values, and the
+  // selected vectors of the tridiagonal matrix in the first columns of a real ld x n matrix.
+  const double *values;
+  const void *vectors;
+  int ld;
 
   int team_bytes;  // the shared memory for each member of a block
   int per_block;   // members, in the iteration

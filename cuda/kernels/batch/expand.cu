@@ -2,8 +2,9 @@
 // vectors.
 //
 // The vector of the eigenvalue in place j is H(n-1) ... H(1) G(1) ... G(last) e(j), where the G are
-// the logged rotations. Taken from the right, no vector depends on another. A team takes a member.
-// The factors pass through two windows in shared memory by turns, each fetched a step ahead.
+// the logged rotations, or in large members the H times a vector from divide and conquer. Taken
+// from the right, no vector depends on another. A team takes a member. The factors pass through two
+// windows in shared memory by turns, each fetched a step ahead.
 #include "kernels/batch/member.cuh"
 #include "kernels/common/reciprocal.cuh"
 
@@ -14,7 +15,7 @@ template <class T, int ROWS, int LANES, int SIZE>
 struct Expansion {
   using Own = Team<SIZE>;
   using R = Real<T>;
-  enum : int { WINDOW = ROWS + 1, HELD = ROWS / LANES };
+  enum : int { WINDOW = ROWS + 1, HELD = ROWS / LANES, IS_LOGGED = ROWS <= CUEIG_LOGGED_ORDER };
 
   const cueig_fused_args &args;
   const Member<T> member = {args.members, Own::member(args.members)};
@@ -146,17 +147,36 @@ struct Expansion {
     });
   }
 
+  DEVICE void put_divided_values() const {
+    const double value = rank < n ? args.values[int64_t{member.index} * n + rank] : 0;
+    if (__syncthreads_or(!isfinite(value))) {
+      if (rank == 0) member.doubt();
+    } else if (member.selects(rank)) {
+      member.put_value(rank, value, args.units[member.index]);
+    }
+  }
+
+  DEVICE R start_component(int i, int column) const {
+    if (i >= n || column >= selected) return 0;
+    return IS_LOGGED ? z[i * ROWS + column]
+                     : static_cast<const R *>(
+                           args.vectors)[(int64_t{member.index} * n + column) * args.ld + i];
+  }
+
   DEVICE void run() {
-    const int k = put_values();
-    if (!args.members.vectors) return;
-    start_vectors(k);
-    apply_rotations();
+    if (!args.members.vectors) return (void)put_values();
+    if constexpr (IS_LOGGED) {
+      start_vectors(put_values());
+      apply_rotations();
+    } else {
+      put_divided_values();
+    }
 #pragma unroll 1
     for (int first = 0; first < selected; first += SIZE / LANES) {
       const int column = first + rank / LANES;
       T x[HELD];
 #pragma unroll
-      for (int r = 0; r < HELD; r++) x[r] = make<T>(row(r) < n ? z[row(r) * ROWS + column] : 0);
+      for (int r = 0; r < HELD; r++) x[r] = make<T>(start_component(row(r), column));
       apply_reflectors(x, column < selected);
       put_vector(x, args.members.first + column);
     }

@@ -44,16 +44,19 @@ DEVICE void mma(double (&c)[4], const double (&a)[4], double2 b) {
 // One turn of a loop that waits for another warp. The hardware schedules fairly without help.
 DEVICE void relax() {}
 
-// A barrier for a block of two warps, which reach it from different lines. Each waits for the
-// other's signal. For barrier.sync, nvcc 12.6 would reserve all 16 of a block's barriers, and then
-// only four blocks fit a multiprocessor.
-DEVICE void meet(bool is_first_warp) {
+// In a block of two warps, one gives signal 0 or 1, and the other awaits it. They must not give it
+// again before then. For barrier.sync, nvcc 12.6 would reserve all 16 of a block's barriers, and
+// then only four blocks fit a multiprocessor.
+template <int SIGNAL>
+DEVICE void give_signal() {
   __syncwarp();
-  if (is_first_warp) {
-    asm volatile("bar.arrive 0, 64; bar.sync 1, 64;" ::: "memory");
-  } else {
-    asm volatile("bar.sync 0, 64; bar.arrive 1, 64;" ::: "memory");
-  }
+  asm volatile("bar.arrive %0, 64;" ::"n"(SIGNAL) : "memory");
+}
+
+template <int SIGNAL>
+DEVICE void await_signal() {
+  __syncwarp();
+  asm volatile("bar.sync %0, 64;" ::"n"(SIGNAL) : "memory");
 }
 
 #endif

@@ -50,6 +50,9 @@ DEVICE T from_lane(T x, int lane) {
   }
 }
 
+// warp_index(), in a way that shows the compiler that a branch on it splits no warp.
+DEVICE int uniform_warp_index() { return from_lane(warp_index(), 0); }
+
 // The value held by the lane whose index differs in the bits of `mask`.
 template <class T>
 DEVICE T from_partner(T x, int mask) {

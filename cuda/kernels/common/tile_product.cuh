@@ -34,24 +34,15 @@ DEVICE Pair<T> pair_at(const T *p) {
   return *reinterpret_cast<const Pair<T> *>(p);
 }
 
-// With GAUSS, a complex product takes three real ones for four, and one more sum to keep. Its error
-// is then relative to the moduli, and not to each part.
-template <class T, bool GAUSS = false>
+template <class T>
 struct TileProduct {
-  enum : bool { HAS_THREE = GAUSS && is_complex<T> };
-  Real<T> parts[PARTS<T> + HAS_THREE][4] = {};
+  Real<T> parts[PARTS<T>][4] = {};
 
   // The place of this lane's element i.
   static DEVICE int row(int i) { return lane_index() / 4 + i / 2 * 8; }
   static DEVICE int col(int i) { return lane_index() % 4 * 2 + i % 2; }
 
-  DEVICE T operator[](int i) const {
-    if constexpr (HAS_THREE) {
-      return {parts[0][i] - parts[1][i], parts[2][i] - (parts[0][i] + parts[1][i])};
-    } else {
-      return make<T>(parts[0][i], parts[PARTS<T> - 1][i]);
-    }
-  }
+  DEVICE T operator[](int i) const { return make<T>(parts[0][i], parts[PARTS<T> - 1][i]); }
 
   // Adds A B, with the operands spread over the lanes as for mma.
   DEVICE void add(const T (&a)[4], Pair<T> b) {
@@ -59,15 +50,9 @@ struct TileProduct {
     mma(parts[0], re, {real(b.x), real(b.y)});
     if constexpr (is_complex<T>) {
       const Real<T> im[4] = {imag(a[0]), imag(a[1]), imag(a[2]), imag(a[3])};
-      if constexpr (HAS_THREE) {
-        const Real<T> both[4] = {re[0] + im[0], re[1] + im[1], re[2] + im[2], re[3] + im[3]};
-        mma(parts[1], im, {b.x.im, b.y.im});
-        mma(parts[2], both, {b.x.re + b.x.im, b.y.re + b.y.im});
-      } else {
-        mma(parts[1], re, {b.x.im, b.y.im});
-        mma(parts[0], im, {-b.x.im, -b.y.im});
-        mma(parts[1], im, {b.x.re, b.y.re});
-      }
+      mma(parts[1], re, {b.x.im, b.y.im});
+      mma(parts[0], im, {-b.x.im, -b.y.im});
+      mma(parts[1], im, {b.x.re, b.y.re});
     }
   }
 
@@ -112,16 +97,6 @@ struct StripProduct {
     }
 #pragma unroll
     for (int k = 0; k < DEPTH / 8; k++) add_step(a[k], start + 8 * k, right);
-  }
-
-  // With another product as the left factor.
-  template <int STEPS, class Right>
-  DEVICE void add(const StripProduct<T, STEPS> &left, Right right) {
-#pragma unroll
-    for (int k = 0; k < STEPS; k++) {
-      const Tile &x = left.tiles[k];
-      add_step({x[0], x[1], x[2], x[3]}, 8 * k, right);
-    }
   }
 
   // Calls visit(row, column, entry) for this lane's entries.

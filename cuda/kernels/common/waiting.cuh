@@ -40,12 +40,22 @@ struct GridBarrier {
   unsigned *arrivals, expected;  // both start at zero
 
   DEVICE void wait() {
+    arrive();
+    await_others();
+  }
+
+  // A block may do other work between these two.
+  DEVICE void arrive() {
     __syncthreads();
-    if (gridDim.x == 1) return;
     expected += gridDim.x;
+    if (gridDim.x == 1 || threadIdx.x > 0) return;
+    fence();
+    atomicAdd(arrivals, 1u);
+  }
+
+  DEVICE void await_others() const {
+    if (gridDim.x == 1) return;
     if (threadIdx.x == 0) {
-      fence();
-      atomicAdd(arrivals, 1u);
       while (*static_cast<volatile unsigned *>(arrivals) < expected) relax();
       fence();
     }

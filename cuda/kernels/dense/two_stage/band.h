@@ -15,7 +15,7 @@ enum {
 
   CUEIG_PANEL_THREADS = 256,
   CUEIG_CREW_BLOCKS = 128,                                    // at most
-  CUEIG_UPDATE_ELEMENTS = 3 * CUEIG_BAND * (CUEIG_BAND + 4),  // of shared memory
+  CUEIG_UPDATE_ELEMENTS = 5 * CUEIG_BAND * (CUEIG_BAND + 4),  // of shared memory
 
   CUEIG_PRODUCT_ROWS = 128,  // and threads, for each block
   CUEIG_MOST_SPLITS = 16,    // of a product: more parts cost more to add up than they save

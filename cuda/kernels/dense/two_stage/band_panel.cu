@@ -22,22 +22,23 @@ constexpr int MAX_GROWTH = 4;
 template <class T>
 struct Columns {
   T *own, *copies[2];
-  int64_t ld;
+  int ld;
 };
 
-// The 32 x 32 matrices of a round, indexed [row][column].
+// What every warp needs for step c: row c of each matrix, and each warp's share of the bound on the
+// rounding in column c's squared norm.
+template <class T>
+struct alignas(16) Pivot {
+  T head[B], work[B];
+  Real<T> weights[WARPS];
+};
+
+// The 32 x 32 matrices between rounds, indexed [row][column]. M is the upper triangular matrix of
+// the column operations that the body has still to undergo.
 template <class T>
 struct Round {
-  T head[B][B + 1];
-  // Before step c, rows c and on are those of the Gram matrix of the panel's rows c and on. Earlier
-  // rows are those of M, the unit upper triangular matrix of the column operations that the body
-  // has still to undergo. M's later rows are the identity's.
-  T work[B][B + 1];
-
-  T r[B];            // step c's row of R
-  T factor[B];       // how much of column c each later column gains
-  T scale[B];        // takes a finished column to its v
-  Real<T> start[B];  // the columns' squared norms when the round began
+  T head[B][B + 1], m[B][B + 1];
+  Pivot<T> pivots[2];  // for even and odd steps
 };
 
 // Returns the Gram matrix of the rows from `first` on, row by row.
@@ -53,82 +54,106 @@ DEVICE const T *form_gram(const Columns<T> &panel, Round<T> &round, Crew<T> &cre
                {head(r, left + c), head(r + 1, left + c)});
     }
   }
-  return crew.add_up(tile);
+  return crew.add_up(tile, [] {});
 }
 
-// Reflector c, and what it does to each column. One warp calls this.
+// A thread's entries during a round. Before step c, rows c and on of `work` are those of the Gram
+// matrix of the panel's rows c and on. Earlier rows are M's, but for its unit diagonal.
+//
+// The rows are dealt to the warps in turn. So in the eight steps of a stage, only one of a thread's
+// rows may be on either side of c.
 template <class T>
-DEVICE void plan_step(Round<T> &round, int c) {
+struct Steps {
+  using R = Real<T>;
   const int j = lane_index();
-  const Real<T> square = real(round.work[c][c]);
-  const T alpha = round.head[c][c], top = round.head[c][j], sign = phase(alpha);
-  // A null column's reflector only changes the sign of row c.
-  const bool is_null = !(square > NEGLIGIBLE_SQUARE<T>);
-  const Real<T> inverse = reciprocal_root(square);
-  const Real<T> lead = mad(square, inverse, real(conj(sign) * alpha));
-  const T scale = is_null ? T{} : conj(sign) * reciprocal(lead);
-  const T r = is_null ? -top : -sign * (round.work[c][j] * inverse);
-  round.r[j] = r;
-  round.factor[j] = scale * (r - top);
-  if (j == c) round.scale[c] = scale;
-}
+  T head[OWN], work[OWN];
+  R start[OWN];  // the squared norms of the columns with these indices, when the round began
+  T scale = make<T>(1);  // takes column j, once it is finished, to its v
 
-// Whether column c's downdated norm is in doubt. One warp calls this.
-template <class T>
-DEVICE bool has_cancelled(const Round<T> &round, int c) {
-  const int i = lane_index();
-  const Real<T> share = abs2(round.work[i][c]);
-  const Real<T> weight = warp_sum((i < c ? share : i == c) * round.start[i]);
-  return !(weight <= MAX_GROWTH * fmax(real(round.work[c][c]), NEGLIGIBLE_SQUARE<T>));
-}
+  template <class Visit>
+  static DEVICE void for_rows(Visit visit) {
+#pragma unroll
+    for (int k = 0; k < OWN; k++) visit(k, k * WARPS + warp_index());
+  }
 
-template <class T>
-DEVICE void take_step(Round<T> &round, int c) {
-  const int j = lane_index();
-  if (j < c) return;
-  const T r = round.r[j], factor = round.factor[j];
-  if (warp_index() == c / OWN) round.head[c][j] = r;
-  if (j == c) return;
-  T head[OWN] = {}, work[OWN];
-  for_own_rows([&](int k, int i) {
-    if (i > c) head[k] = mad(round.head[i][c], factor, round.head[i][j]);
-    work[k] =
-        mad(i > c ? -conj(round.r[i]) : round.work[i][c], i > c ? r : factor, round.work[i][j]);
-  });
-  for_own_rows([&](int k, int i) {
-    if (i > c) round.head[i][j] = head[k];
-    round.work[i][j] = i == c ? factor : work[k];
-  });
-}
+  DEVICE Steps(const Round<T> &round, const T *gram, int first) {
+    for_rows([&](int k, int i) { work[k] = fresh(gram + i * B + j); });
+    for_rows([&](int k, int i) {
+      start[k] = from_lane(real(work[k]), i);
+      if (i < first) work[k] = {};
+      head[k] = round.head[i][j];
+    });
+  }
 
-// Takes columns from `first` on for as long as is accurate, and returns the first one not taken.
-// Leaves all of M in `work`, with the finished columns scaled. Every block gets the same bits.
-template <class T>
-DEVICE int factor_head(Round<T> &round, const T *gram, int first) {
-  const int j = lane_index();
-  T entries[OWN];
-  for_own_rows([&](int k, int i) { entries[k] = fresh(gram + i * B + j); });
-  for_own_rows([&](int k, int i) {
-    round.work[i][j] = i < first ? T{} : entries[k];
-    if (i == j) round.start[j] = real(entries[k]);
-  });
-  __syncthreads();
-
-  int c = first;
-  for (; c < B; c++) {
-    if (warp_index() == 0) plan_step(round, c);
-    if (__syncthreads_or(warp_index() == 1 && c > first && has_cancelled(round, c))) break;
-    take_step(round, c);
+  DEVICE void publish(Pivot<T> &pivot, int stage, int c) const {
+    R weight = 0;
+    for_rows([&](int k, int i) {
+      if (k == stage && i == c) pivot.head[j] = head[k], pivot.work[j] = work[k];
+      if (k <= stage)
+        weight = mad(k < stage || i < c ? abs2(work[k]) : R(i == c), start[k], weight);
+    });
+    if (j == c) pivot.weights[warp_index()] = weight;
     __syncthreads();
   }
 
-  const T scale = j >= first && j < c ? round.scale[j] : make<T>(1);
-  for_own_rows([&](int, int i) {
-    if (i > j) round.head[i][j] = scale * round.head[i][j];
-    round.work[i][j] = scale * (i < c && i < j ? round.work[i][j] : make<T>(i == j));
+  // Applies reflector c, unless its column's downdated norm is in doubt. Every warp works it out.
+  DEVICE bool take(const Pivot<T> &pivot, int stage, int c, bool is_fresh) {
+    const R square = real(pivot.work[c]), *w = pivot.weights;
+    static_assert(WARPS == 8);
+    const R weight = ((w[0] + w[1]) + (w[2] + w[3])) + ((w[4] + w[5]) + (w[6] + w[7]));
+    const bool is_sound =
+        is_fresh | (weight <= MAX_GROWTH * square) | (weight <= MAX_GROWTH * NEGLIGIBLE_SQUARE<T>);
+
+    // A null column's reflector only changes the sign of row c.
+    const bool is_null = !(square > NEGLIGIBLE_SQUARE<T>), is_changed = is_sound && j > c;
+    const T alpha = pivot.head[c], top = pivot.head[j], sign = phase(alpha);
+    const R inverse = reciprocal_root(is_null ? 1 : square);
+    const R lead = mad(is_null ? 1 : square, inverse, real(conj(sign) * alpha));
+    const T to_v = conj(sign) * (reciprocal(lead) * !is_null),
+            row = -sign * (pivot.work[j] * inverse);
+    const T r = is_null ? -top : row;                      // row c of R
+    const T factor = to_v * (is_changed ? r - top : T{});  // how much of column c this one gains
+    const T downdate = is_changed ? -r : T{};
+    if (is_sound && j == c) scale = to_v;
+    for_rows([&](int k, int i) {
+      const bool is_below = k == stage ? i > c : k > stage;
+      const T own = is_below ? head[k] : work[k], sum = mad(from_lane(own, c), factor, own);
+      const T downdated = k < stage ? sum : mad(conj(from_lane(r, i)), downdate, work[k]);
+      head[k] = is_below ? sum : head[k];
+      work[k] = is_below ? downdated : sum;
+      if (k == stage && i == c)
+        head[k] = is_sound && j >= c ? r : head[k], work[k] = is_sound ? factor : own;
+    });
+    return is_sound;
+  }
+
+  // Returns the first column not taken.
+  DEVICE int take_from(Round<T> &round, int first) {
+    int c = first;
+#pragma unroll
+    for (int stage = 0; stage < OWN; stage++) {
+#pragma unroll 1
+      for (; c < (stage + 1) * WARPS; c++) {
+        publish(round.pivots[c % 2], stage, c);
+        if (!take(round.pivots[c % 2], stage, c, c == first)) return c;
+      }
+    }
+    return c;
+  }
+};
+
+// Takes columns from `first` on for as long as is accurate, and returns the first one not taken.
+// Leaves M, with the finished columns scaled. Every block gets the same bits.
+template <class T>
+DEVICE int factor_head(Round<T> &round, const T *gram, int first) {
+  Steps<T> own(round, gram, first);
+  const int last = own.take_from(round, first), j = own.j;
+  own.for_rows([&](int k, int i) {
+    round.head[i][j] = i > j ? own.scale * own.head[k] : own.head[k];
+    round.m[i][j] = own.scale * (i < last && i < j ? own.work[k] : make<T>(i == j));
   });
   __syncthreads();
-  return c;
+  return last;
 }
 
 // Multiplies the block's rows by M. A warp takes 16 rows at a time.
@@ -150,7 +175,7 @@ DEVICE void update_body(const Columns<T> &panel, const Round<T> &round, int last
 #pragma unroll
       for (int k = 0; k <= j; k++) {
         const int row = 8 * k + Tile::col(0), col = 8 * j + Tile::row(0);
-        tile.add(x[k], {round.work[row][col], round.work[row + 1][col]});
+        tile.add(x[k], {round.m[row][col], round.m[row + 1][col]});
       }
 #pragma unroll
       for (int e = 0; e < 4; e++) {
@@ -170,7 +195,7 @@ DEVICE void factor_panel(const cueig_panel_args &args) {
   const Columns<T> panel = {
       member.trailing - B * ld,
       {member.left + args.pending * ld, member.right + (args.pending + B) * ld},
-      ld};
+      int(ld)};
   Crew<T> crew(args, B, member.rows);
   const int lane = lane_index();
   for_own_rows([&](int, int j) { round.head[lane][j] = panel.own[lane + j * ld]; });

@@ -14,8 +14,9 @@
 
 constexpr int ROWS = CUEIG_PRODUCT_ROWS, THREADS = ROWS, STAGES = 3;
 
+// A warp's 32 x 32 entries of Y.
 template <class T>
-using Sums = TileProduct<T, !is_single<T>>[2][B / 8];
+using Sums = TileProduct<T>[2][B / 8];
 
 // A thread block's rows of the left factor. Indices count from the trailing matrix's corner.
 template <class T>
@@ -33,9 +34,9 @@ struct Rows {
 template <class T>
 struct Stage {
   enum { DEPTH = CUEIG_PRODUCT_SLICE_BYTES / sizeof(T), RUN = 16 / sizeof(T) };
-  enum { PADDED_DEPTH = DEPTH + (RUN > 1 ? 4 : 2) };
+  enum { PADDED_DEPTH = DEPTH + (RUN > 1 ? 4 : 1), PADDED_ROWS = ROWS + (RUN > 1 ? 2 * RUN : 1) };
   union {
-    T direct[DEPTH][ROWS + 2 * RUN];
+    T direct[DEPTH][PADDED_ROWS];
     T adjoint[ROWS][PADDED_DEPTH];
   };
   T v[B][PADDED_DEPTH];
@@ -75,13 +76,13 @@ struct Stage {
     const int g = lane_index() / 4;
 #pragma unroll
     for (int step = 0; step < DEPTH; step += 8) {
-      const int k = step + lane_index() % 4;
+      const int k = step + lane_index() % 4 * (RUN > 1 ? 1 : 2), l = k + (RUN > 1 ? 4 : 1);
 #pragma unroll
       for (int h = 0; h < 2; h++) {
         const int i = warp_index() * B + 16 * h + g;
-        const T x[4] = {entry(i, k), entry(i, k + 4), entry(i + 8, k), entry(i + 8, k + 4)};
+        const T x[4] = {entry(i, k), entry(i, l), entry(i + 8, k), entry(i + 8, l)};
 #pragma unroll
-        for (int j = 0; j < B / 8; j++) sums[h][j].add(x, {v[8 * j + g][k], v[8 * j + g][k + 4]});
+        for (int j = 0; j < B / 8; j++) sums[h][j].add(x, {v[8 * j + g][k], v[8 * j + g][l]});
       }
     }
   }

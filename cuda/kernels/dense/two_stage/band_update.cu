@@ -24,6 +24,9 @@ struct Matrix {
   DEVICE auto columns(int left = 0) const {
     return [=, *this](int k, int j) { return pair_at(&at(k, left + j)); };
   }
+  DEVICE auto adjoint_rows() const {
+    return [*this](int i, int k) { return conj(at(k, i)); };
+  }
   DEVICE auto adjoint_columns() const {
     return [*this](int k, int j) { return Pair<T>{conj(at(j, k)), conj(at(j, k + 1))}; };
   }
@@ -43,10 +46,11 @@ struct Update {
   const Matrix<T> v = {&left.at(0, args.pending), panel.ld};
   const Matrix<T> x = {panel.parts, panel.parts_ld};  // A V at first
   const Matrix<T> left_v = {panel.parts + panel.rows, panel.parts_ld};
-  const Matrix<T> t = square(0), m = square(1), spare = square(2);
+  const Matrix<T> t = square(0), m = square(1), by_x = square(2), by_v = square(3),
+                  v_head = square(4);
 
   DEVICE Matrix<T> square(int index) const {
-    return {shared + index * (CUEIG_UPDATE_ELEMENTS / 3), CUEIG_UPDATE_ELEMENTS / 3 / B};
+    return {shared + index * (CUEIG_UPDATE_ELEMENTS / 5), CUEIG_UPDATE_ELEMENTS / 5 / B};
   }
 
   // Leaves the sum in the first part.
@@ -68,19 +72,22 @@ struct Update {
   }
 
   // Takes the pending updates from X and from the next panel. R'V is L'V with its blocks swapped.
+  // A warp takes 16 x 16 entries of either at a time, and waits for as few loads in turn as it can.
   DEVICE void catch_up() const {
-    constexpr int DEPTH = sizeof(T) < 16 ? B : B / 2;
-    for (int r = crew.lo + warp_index() / 2 * 16; r < crew.hi && args.pending; r += 8 * WARPS) {
-      Strip sum;
+    constexpr int DEPTH = sizeof(T) < 16 ? 2 * B : B;
+    const int first = warp_index() / 2 % 2 * 16;
+    for (int r = crew.lo + warp_index() / 4 * 16; r < crew.hi && args.pending; r += 4 * WARPS) {
+      StripProduct<T, 2> sum;
+      const auto add = [&](auto factor) {
+        for (int k = 0; k < args.pending; k += DEPTH)
+          sum.template add<DEPTH>(left.rows(r), factor, k);
+      };
       if (warp_index() % 2) {
-        const auto right_v = [&](int k, int j) { return left_v.columns()(k ^ B, j); };
-        for (int k = 0; k < args.pending; k += DEPTH)
-          sum.template add<DEPTH>(left.rows(r), right_v, k);
-        sum.subtract_from(&x.at(r, 0), x.ld, B);
+        add([&](int k, int j) { return left_v.columns(first)(k ^ B, j); });
+        sum.subtract_from(&x.at(r, first), x.ld, B);
       } else {
-        for (int k = 0; k < args.pending; k += DEPTH)
-          sum.template add<DEPTH>(left.rows(r), right.adjoint_columns(), k);
-        sum.subtract_from(panel.trailing + r, panel.ld, next_width);
+        add([&](int k, int j) { return right.adjoint_columns()(k, first + j); });
+        sum.subtract_from(panel.trailing + r + first * panel.ld, panel.ld, next_width - first);
       }
     }
   }
@@ -88,16 +95,17 @@ struct Update {
   // The inverse of T is the upper triangle of V'V with its diagonal halved. Taking T from V itself
   // makes Q unitary whatever errors V has.
   DEVICE void form_t() const {
+    const Matrix<T> &gram = by_v;
     const int lane = lane_index();
-    for_own_rows([&](int, int j) { spare.at(j, lane) = left_v.at(args.pending + lane, j); });
+    for_own_rows([&](int, int j) { gram.at(j, lane) = left_v.at(args.pending + lane, j); });
     __syncthreads();
     // v'v is at least 1, except that the last panel may have more columns than rows.
-    const Real<T> inverse = 2 * reciprocal(fmax(real(spare.at(lane, lane)), Real<T>(1)));
+    const Real<T> inverse = 2 * reciprocal(fmax(real(gram.at(lane, lane)), Real<T>(1)));
     T row[OWN];
     for_own_rows([&](int k, int i) { row[k] = make<T>(i == lane ? inverse : 0); });
 #pragma unroll 4
     for (int c = warp_index() * OWN; c < B; c++) {
-      const T above = c < lane ? spare.at(lane, c) * -inverse : T{};
+      const T above = c < lane ? gram.at(lane, c) * -inverse : T{};
       for_own_rows([&](int k, int) { row[k] = mad(from_lane(row[k], c), above, row[k]); });
     }
     for_own_rows([&](int k, int i) {
@@ -107,58 +115,66 @@ struct Update {
     });
   }
 
-  // Gives each warp a tile of a 32 x 32 product, and then waits for them all.
-  template <class Form, class Put>
-  DEVICE void multiply_squares(Form form, Put put) const {
-    Tile tile;
-    form(tile, crew.top(), crew.left());
-    tile.visit([&](int i, int j, T entry) { put(crew.top() + i, crew.left() + j, entry); });
+  // Each warp has a tile of a 32 x 32 product.
+  template <class Left, class Right>
+  DEVICE void add(Tile &sum, Left a, Right b) const {
+    sum.template add<B>([&](int i, int k) { return a(crew.top() + i, k); },
+                        [&](int k, int j) { return b(k, crew.left() + j); });
+  }
+
+  template <class Left, class Right>
+  DEVICE Tile product(Left a, Right b) const {
+    Tile sum;
+    add(sum, a, b);
+    return sum;
+  }
+
+  DEVICE void put(Matrix<T> to, const Tile &sum) const {
+    sum.visit([&](int i, int j, T entry) { to.at(crew.top() + i, crew.left() + j) = entry; });
     __syncthreads();
   }
 
-  // Leaves the adjoint of Z's first 32 rows in `spare`.
+  // Also leaves the factors of the next panel's change, which with h for the first 32 rows is
+  //   Z Vh' + V Zh' = X (T Vh') + V (M Vh' + Zh').
   DEVICE void form_m(const T *v_x) const {
     const int lane = lane_index();
     for_own_rows([&](int, int j) {
       m.at(lane, j) = -0.25f * (fresh(v_x + lane * B + j) + conj(fresh(v_x + j * B + lane)));
+      by_x.at(lane, j) = x.at(lane, j);
+      v_head.at(lane, j) = v.at(lane, j);
     });
     __syncthreads();
-    multiply_squares([&](Tile &sum, int i, int j) { sum.template add<B>(m.rows(i), t.columns(j)); },
-                     [&](int i, int j, T entry) { spare.at(i, j) = entry; });
-    multiply_squares(
-        [&](Tile &sum, int top, int j) {
-          sum.template add<B>([&](int i, int k) { return conj(t.at(k, top + i)); },
-                              spare.columns(j));
-        },
-        [&](int i, int j, T entry) { m.at(i, j) = entry; });
-    multiply_squares([&](Tile &sum, int i, int j) { add_z(sum, i, j); },
-                     [&](int i, int j, T entry) { spare.at(j, i) = conj(entry); });
+    put(by_v, product(m.rows(), t.columns()));
+    put(m, product(t.adjoint_rows(), by_v.columns()));
+    Tile for_v = product(m.rows(), v_head.adjoint_columns());
+    add(for_v, t.adjoint_rows(), by_x.adjoint_columns());
+    add(for_v, m.adjoint_rows(), v_head.adjoint_columns());
+    put(by_v, for_v);
+    put(by_x, product(t.rows(), v_head.adjoint_columns()));
   }
 
-  template <class Sum>
-  DEVICE void add_z(Sum &sum, int top, int first_column) const {
-    sum.template add<B>(x.rows(top), t.columns(first_column));
-    sum.template add<B>(v.rows(top), m.columns(first_column));
-  }
-
+  // A warp takes 16 rows of Z, or of the next panel.
   DEVICE void append_z() const {
-    for (int r = crew.lo + warp_index() * 16; r < crew.hi; r += 16 * WARPS) {
-      Strip z, change;
-      add_z(z, r, 0);
-      change.add(z, v.adjoint_columns());
-      z.visit([&](int i, int j, T entry) {
-        left.at(r + i, args.pending + B + j) = right.at(r + i, args.pending + j) = entry;
-      });
-      change.template add<B>(v.rows(r), spare.columns());
-      change.subtract_from(panel.trailing + r, panel.ld, next_width);
+    const bool is_z = warp_index() % 2;
+    for (int r = crew.lo + warp_index() / 2 * 16; r < crew.hi; r += 8 * WARPS) {
+      Strip sum;
+      sum.template add<B>(x.rows(r), square(is_z ? 0 : 2).columns());
+      sum.template add<B>(v.rows(r), square(is_z ? 1 : 3).columns());
+      if (is_z) {
+        sum.visit([&](int i, int j, T entry) {
+          left.at(r + i, args.pending + B + j) = right.at(r + i, args.pending + j) = entry;
+        });
+      } else {
+        sum.subtract_from(panel.trailing + r, panel.ld, next_width);
+      }
     }
   }
 
   DEVICE void run() {
     add_parts();
     catch_up();
-    form_t();
-    form_m(crew.add_up(crew.inner(v.entries, v.ld, x.entries, x.ld)));
+    __syncthreads();
+    form_m(crew.add_up(crew.inner(v.entries, v.ld, x.entries, x.ld), [&] { form_t(); }));
     append_z();
   }
 };

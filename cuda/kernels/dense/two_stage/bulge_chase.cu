@@ -25,6 +25,9 @@
 
 constexpr int B = CUEIG_BAND;
 
+// The signals between the two warps.
+enum { HAS_REFLECTOR, HAS_COLUMN };
+
 // What a block receives. The block above cannot send again before it has had its answer. The block
 // below can be one sweep ahead of the reader of its row, so even and odd sweeps take turns.
 template <class T>
@@ -107,19 +110,26 @@ DEVICE T dot(Term add_term) {
   return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
-// This lane's entry of the u that takes x to beta times the first unit vector.
+// The u that takes x to beta times the first unit vector, given x's first entry and the sum of the
+// others' squares.
 template <class T>
-DEVICE T reflector(T x, bool is_first, int first_lane, T &beta) {
-  const T alpha = from_lane(x, first_lane), sign = phase(alpha);
-  const Real<T> rest = warp_sum(is_first ? 0 : abs2(x));
-  const Real<T> square = rest + abs2(alpha), norm = square * reciprocal_root(square);
-  const Real<T> lead = norm + real(conj(sign) * alpha);
-  const T u = (is_first ? sign * lead : x) * reciprocal_root(0.5f * mad(lead, lead, rest));
-  const bool is_needed =
-      rest > fmax(NEGLIGIBLE_SQUARE<T>, EPSILON<T> * EPSILON<T> / 64 * abs2(alpha));
-  beta = is_needed ? -sign * norm : alpha;
-  return is_needed ? u : T{};
-}
+struct Reflector {
+  T beta, head;
+  Real<T> factor;
+
+  DEVICE Reflector(T alpha, Real<T> rest) {
+    const T sign = phase(alpha);
+    const Real<T> square = rest + abs2(alpha), norm = square * reciprocal_root(square);
+    const Real<T> lead = norm + real(conj(sign) * alpha);
+    const bool is_needed =
+        rest > fmax(NEGLIGIBLE_SQUARE<T>, EPSILON<T> * EPSILON<T> / 64 * abs2(alpha));
+    beta = is_needed ? -sign * norm : alpha;
+    head = is_needed ? sign * lead : T{};
+    factor = is_needed ? reciprocal_root(0.5f * mad(lead, lead, rest)) : 0;
+  }
+
+  DEVICE T entry(T x, bool is_first) const { return (is_first ? head : x) * factor; }
+};
 
 // O = (I - u u') O (I - above above'), with u chosen to clear the first column.
 template <class T>
@@ -135,44 +145,53 @@ DEVICE void slide_off_diagonal(const Position<T> &position) {
   for (int s = position.first; s <= position.last; s++) {
     const int i = position.offset(s);
     const bool fed = position.is_fed(s);
-    Letter<T> from_above, from_below;
-    for (;; relax()) {
+    Letter<T> from_above = mail.reflector.look(lane);
+    if (s > position.first) await_signal<HAS_COLUMN>();
+    if (s > 1) o[B - 1] = i < B - 1 ? board.column[i + 1] : T{};
+    for (; k > 0 && !__all_sync(ALL_LANES, from_above.is_from(s)); relax())
       from_above = mail.reflector.look(lane);
-      from_below = mail.corner.look(0);
-      if (__all_sync(ALL_LANES,
-                     (k == 0 || from_above.is_from(s)) && (!fed || from_below.is_from(s - 1))))
-        break;
-    }
     board.above[lane] = from_above.open();  // zero in block 0
-    if (s > 1) o[B - 1] = i < B - 1 ? board.column[i + 1] : fed ? from_below.open() : T{};
     __syncwarp();
 
-    const T w = -dot<T>([&](int j, T sum) { return mad(o[j], board.above[j], sum); });
     // Block 0 has no bulge: its one column to clear is the one that has just left D.
-    const T x = k == 0 ? o[B - 1] : mad(w, conj(board.above[0]), o[0]);
-    T beta;
-    const T u = reflector(x, i == 0, s % B, beta);
-    if (s <= position.sweeps - B) position.mailbox(k + 1).reflector.send(i, u, s);
-    if (i == 0 && k > 0) position.mailbox(k - 1).corner.send(0, beta, s);
-    board.u[i] = u;
-    meet(true);
+    T w = -dot<T>([&](int j, T sum) { return mad(o[j], board.above[j], sum); });
+    Letter<T> from_below = mail.corner.look(0);
+    T x = k == 0 ? o[B - 1] : mad(w, conj(board.above[0]), o[0]);
+    const T alpha = from_lane(x, s % B), to_w = -board.above[B - 1];
+    const T to_x = k == 0 ? make<T>(1) : to_w * conj(board.above[0]);
+    const Real<T> rest = warp_sum(i == 0 ? 0 : abs2(x));
 
-    if (i == 0 && k == 0) position.at(s, s - 1) = beta;
+    // The last row's one entry comes from below, and is awaited as late as can be.
+    for (; fed && !__all_sync(ALL_LANES, from_below.is_from(s - 1)); relax())
+      from_below = mail.corner.look(0);
+    const T corner = fed ? from_below.open() : T{};
+    const Reflector<T> h(alpha, rest + abs2(corner * to_x));
+    if (i == 0 && k > 0) position.mailbox(k - 1).corner.send(0, h.beta, s);
+    if (fed && i == B - 1) o[B - 1] = corner, w = corner * to_w, x = corner * to_x;
+    const T u = h.entry(x, i == 0);
+    if (s <= position.sweeps - B) position.mailbox(k + 1).reflector.send(i, u, s);
+    board.u[i] = u;
+    give_signal<HAS_REFLECTOR>();
+
+    if (i == 0 && k == 0) position.at(s, s - 1) = h.beta;
     if (position.args.keep_reflectors && s + k * B + i < n) position.at(k * B + i, n - s) = u;
 #pragma unroll
-    for (int j = 1; j < B; j++) board.transposed[j][i] = o[j] = mad(w, conj(board.above[j]), o[j]);
+    for (int j = 1; j < B; j++) o[j] = mad(w, conj(board.above[j]), o[j]);
+#pragma unroll
+    for (int j = 1; j < B; j++) board.transposed[j][i] = o[j];
     __syncwarp();
     const T *column = board.transposed[max(lane, 1)];
     const T z = -dot<T>([&](int r, T sum) { return mad(conj(board.u[r]), column[r], sum); });
     if (lane > 0 && k > 0)
       position.mailbox(k - 1).row[s % 2].send(lane - 1, mad(board.u[0], z, column[0]), s);
     board.z[lane] = z;
-    meet(true);
+    __syncwarp();
 
     // The top row leaves, and its lane starts on the new last row.
 #pragma unroll
     for (int j = 1; j < B; j++) o[j - 1] = i == 0 ? T{} : mad(u, board.z[j], o[j]);
   }
+  await_signal<HAS_COLUMN>();
   position.park(o, 1);
   position.parked().column[lane] = board.column[lane];
 }
@@ -202,7 +221,7 @@ DEVICE void slide_diagonal(const Position<T> &position) {
         for (int j = 0; j < B - 1; j++) d[j] = board.row[j];
       }
     }
-    meet(false);
+    await_signal<HAS_REFLECTOR>();
 
     const T u = board.u[i];
     const T du = dot<T>([&](int j, T sum) { return mad(d[j], board.u[j], sum); });
@@ -218,9 +237,15 @@ DEVICE void slide_diagonal(const Position<T> &position) {
     board.column[i] = first;
 #pragma unroll
     for (int j = 1; j < B; j++) d[j - 1] = updated(j);
-    meet(false);
+    give_signal<HAS_COLUMN>();
   }
   position.park(d, 0);
+}
+
+// Each warp waits for the other.
+DEVICE void meet(bool has_diagonal) {
+  has_diagonal ? await_signal<HAS_REFLECTOR>() : give_signal<HAS_REFLECTOR>();
+  has_diagonal ? give_signal<HAS_COLUMN>() : await_signal<HAS_COLUMN>();
 }
 
 template <class T>
@@ -228,16 +253,17 @@ DEVICE void chase(const cueig_chase_args &args) {
   __shared__ Board<T> board;
   __shared__ int drawn;
   const int tickets = args.members * args.positions;
-  for (int ticket = blockIdx.x; ticket < tickets; ticket = drawn) {
+  const bool has_diagonal = uniform_warp_index() == 1;
+  for (int ticket = blockIdx.x; ticket < tickets; ticket = from_lane(drawn, 0)) {
     const Position<T> position = {args, board, ticket / args.positions,
                                   args.first_position + ticket % args.positions};
     if (position.first <= position.last) {
-      warp_index() == 0 ? slide_off_diagonal(position) : slide_diagonal(position);
+      has_diagonal ? slide_diagonal(position) : slide_off_diagonal(position);
     }
     if (tickets == gridDim.x) return;
-    meet(warp_index() == 0);
+    meet(has_diagonal);
     if (threadIdx.x == 0) drawn = gridDim.x + atomicAdd(args.tickets, 1);
-    meet(warp_index() == 0);
+    meet(has_diagonal);
   }
 }
 

@@ -7,7 +7,7 @@
 template <class R>
 DEVICE void solve_leaves(const cueig_merge_args &all) {
   constexpr int LEAF = CUEIG_LEAF, BLOCK = CUEIG_LEAF_THREADS;
-  constexpr int MOST_SWEEPS = 8 * LEAF;  // two for each value is usual; the check sees a failure
+  constexpr int MOST_SWEEPS = 8 * LEAF;  // two for each value is usual
   __shared__ Two<R> entries[LEAF][BLOCK];
   __shared__ R rows[LEAF][BLOCK];
   const cueig_merge_args args = own_part<R>(all);
@@ -26,7 +26,7 @@ DEVICE void solve_leaves(const cueig_merge_args &all) {
   }
 
   int sweeps = 0;
-  t.diagonalise(
+  const bool converged = t.diagonalise(
       size, EPSILON<R> / 4, [&](int, int) { return sweeps++ < MOST_SWEEPS; },
       [&](int i, R c, R s) {
         const R x = z(i), y = z(i + 1);
@@ -34,7 +34,7 @@ DEVICE void solve_leaves(const cueig_merge_args &all) {
         z(i + 1) = s * x + c * y;
       });
 
-  args.values[p] = t[p - lo].x * norm;
+  args.values[p] = converged ? t[p - lo].x * norm : NAN;
   for (int j = 0; j < size; j++) static_cast<R *>(args.q)[p + (lo + j) * args.ld] = z(j);
 }
 

@@ -54,12 +54,15 @@ struct Crew {
   }
 
   // Returns the sum of all the blocks' 32 x 32 matrices, row by row. Read it with fresh().
-  DEVICE const T *add_up(const TileProduct<T> &tile) {
+  template <class Work>
+  DEVICE const T *add_up(const TileProduct<T> &tile, Work meanwhile) {
     T *total = grams + gridDim.x * B * B;
     T *own = gridDim.x == 1 ? total : grams + blockIdx.x * B * B;
 #pragma unroll
     for (int i = 0; i < 4; i++) own[(top() + tile.row(i)) * B + left() + tile.col(i)] = tile[i];
-    barrier.wait();
+    barrier.arrive();
+    meanwhile();
+    barrier.await_others();
     if (gridDim.x == 1) return total;
 
     // Several lanes add up one entry, so that few loads wait for one another.

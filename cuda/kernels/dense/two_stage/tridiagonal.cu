@@ -14,7 +14,7 @@ constexpr double SMALLEST_COUPLING = 0x1p-112;
 template <class T>
 DEVICE void extract(const cueig_extract_args &args) {
   const cueig_tridiagonal t = own_part(args.t);
-  const T *a = own_part(static_cast<const T *>(args.a), args.ld * t.n);
+  const T *a = own_part(static_cast<const T *>(args.a), args.step);
   T *phases = t.phases ? own_part(static_cast<T *>(t.phases), t.n) : nullptr;
   const auto narrow = [](Wide<T> x) { return make<T>(real(x), imag(x)); };
   double largest = SMALLEST_NORM;
@@ -51,17 +51,19 @@ DEVICE void extract(const cueig_extract_args &args) {
 
 SCALAR_KERNELS(extract, cueig_extract_args, THREADS)
 
-// Z = P Q for the chosen columns of Q, padded with zeros. A warp writes one column.
+// Z = P Q for the chosen columns of Q, padded with zeros. Either factor may be left out. A warp
+// writes one column.
 template <class T>
 DEVICE void spread(const cueig_spread_args &args) {
   const int n = args.t.n, j = blockIdx.x * (THREADS / WARP) + warp_index();
   if (j >= args.count) return;
-  const Real<T> *__restrict__ q = own_part(static_cast<const Real<T> *>(args.q), args.ld * n) +
-                                  own_part(args.columns, n)[j] * args.ld;
+  const Real<T> *__restrict__ q = own_part(static_cast<const Real<T> *>(args.q), args.ld * n);
+  if (args.q) q += own_part(args.columns, n)[j] * args.ld;
   const T *__restrict__ phases = own_part(static_cast<const T *>(args.t.phases), n);
   T *__restrict__ z = own_part(static_cast<T *>(args.z), args.ld * n) + j * args.ld;
 #pragma unroll 8
-  for (int i = lane_index(); i < args.ld; i += WARP) z[i] = i < n ? phases[i] * q[i] : T{};
+  for (int i = lane_index(); i < args.ld; i += WARP)
+    z[i] = i < n ? (args.t.phases ? phases[i] : make<T>(1)) * (args.q ? q[i] : i == j) : T{};
 }
 
 SCALAR_KERNELS(spread, cueig_spread_args, THREADS)

@@ -34,7 +34,7 @@ typedef struct cueig_tridiagonal {
 
 typedef struct cueig_extract_args {
   const void *a;
-  int64_t ld;
+  int64_t ld, step;
   cueig_tridiagonal t;
 } cueig_extract_args;
 
