@@ -29,10 +29,12 @@ typedef enum cueig_status {
   CUEIG_ERROR_NOT_FINITE = 4,     /* NaN or Inf at row and col, or an eigenvalue past double */
   CUEIG_ERROR_NO_GPU = 5,         /* the message says what is missing */
   CUEIG_ERROR_OUT_OF_MEMORY = 6,  /* see needed and free */
-  CUEIG_ERROR_NO_CONVERGENCE = 7, /* an iteration did not converge */
+  CUEIG_ERROR_NO_CONVERGENCE = 7, /* no result passed the check */
   CUEIG_ERROR_DEVICE_LOST = 8,    /* CUDA is unusable until the process restarts */
   CUEIG_ERROR_CANCELLED = 9,      /* the progress function asked to stop */
-  CUEIG_ERROR_LIBRARY = 10        /* CUDA or LAPACK failed in another way, named in the message */
+  CUEIG_ERROR_LIBRARY = 10,       /* CUDA or LAPACK failed in another way, named in the message */
+  CUEIG_ERROR_NOT_POSITIVE_DEFINITE = 11, /* the metric; see row */
+  CUEIG_ERROR_NOT_UNITARY = 12            /* see row and col, which are those of U'U */
 } cueig_status;
 
 typedef enum cueig_type {
@@ -94,6 +96,13 @@ typedef struct cueig_options {
    * A list selects the GPU and takes the place of `device`. Each entry has its own memory_limit. */
   const int *devices;
   int64_t device_count;
+  /* B, for A v = w B v with V'BV = I: Hermitian, positive definite, in host memory, and of A's type
+   * and layout. For a sweep it is stored as the operators were. */
+  const void *metric;
+  int64_t metric_count; /* one for each member of a batch; 0 or 1 means the same one for all */
+  /* The complex input is unitary, not Hermitian: U v = exp(i w) v, with w in (-pi, pi]. */
+  int unitary;
+  int adjoint_a, adjoint_b; /* a product takes that factor as its conjugate transpose */
 } cueig_options;
 
 /* Where a solve ran, by which algorithm and why, and the structure that it found. */
@@ -173,6 +182,11 @@ typedef struct cueig_buffer cueig_buffer;
 cueig_status cueig_buffer_create(cueig_buffer **buffer, cueig_type type, int64_t length,
                                  const cueig_options *options, cueig_error *error);
 
+/* A buffer over the caller's memory, which must outlast it and which it never frees. `device` is
+ * the ordinal of the GPU that holds `data`, aligned to 16 bytes, or -1 for host memory. */
+cueig_status cueig_buffer_wrap(cueig_buffer **buffer, cueig_type type, void *data, int64_t length,
+                               int device, cueig_error *error);
+
 void cueig_buffer_destroy(cueig_buffer *buffer);
 
 /* The address of the elements, for the caller's own kernels, which must finish before the next
@@ -188,6 +202,13 @@ cueig_status cueig_buffer_download(const cueig_buffer *buffer, void *dst, int64_
 /* dst = x + y, all of one type, length and place; dst may be x or y. */
 cueig_status cueig_buffer_add(cueig_buffer *dst, const cueig_buffer *x, const cueig_buffer *y,
                               cueig_error *error);
+
+/* dst = A B for column-major A of rows x inner and B of inner x cols, or for each pair of a batch.
+ * All are of one floating-point type and place, and dst overlaps neither factor. Only adjoint_a and
+ * adjoint_b apply: such a factor is stored with its two sizes exchanged. */
+cueig_status cueig_buffer_multiply(cueig_buffer *dst, const cueig_buffer *a, const cueig_buffer *b,
+                                   int64_t rows, int64_t inner, int64_t cols,
+                                   const cueig_options *options, cueig_error *error);
 
 /* Solves each n x n matrix in `a` where the buffers live. With k pairs selected, `values` (float64)
  * holds k elements for each matrix and `vectors` n * k. NULL `vectors` means values only. Intervals

@@ -15,6 +15,7 @@ type Batch[T Scalar] struct {
 	Info    Info
 
 	members int
+	problem problem
 }
 
 // Len returns the number of members.
@@ -30,7 +31,7 @@ func (b *Batch[T]) At(i int) *Result[T] {
 	if i < 0 || i >= b.Len() {
 		panic(fmt.Sprintf("cueig: member %d of a batch of %d", i, b.Len()))
 	}
-	r := &Result[T]{N: b.N, Values: b.Values[i*b.K:][:b.K:b.K], Info: b.Info}
+	r := &Result[T]{N: b.N, Values: b.Values[i*b.K:][:b.K:b.K], Info: b.Info, problem: b.problem}
 	if size := b.N * b.K; len(b.Vectors) > 0 {
 		r.Vectors = b.Vectors[i*size:][:size:size]
 	}
@@ -88,6 +89,9 @@ type batchCall func(values []float64, vectors unsafe.Pointer, s settings) (Info,
 // fill settles the selection, finds storage that does not overlap input, and has solve write to it.
 // dst must be empty, and stays so on failure.
 func fill[T Scalar, I Number](dst *Batch[T], input []I, n, members int, s *settings, solve batchCall) error {
+	if err := s.fitMetric(elementOf[T](), n, members); err != nil {
+		return err
+	}
 	k, err := s.fit(n)
 	if err != nil {
 		return err
@@ -105,7 +109,7 @@ func fill[T Scalar, I Number](dst *Batch[T], input []I, n, members int, s *setti
 	if err != nil {
 		return err
 	}
-	*dst = Batch[T]{N: n, K: k, Values: result.values, Vectors: result.vectors, Info: info, members: members}
+	*dst = Batch[T]{N: n, K: k, Values: result.values, Vectors: result.vectors, Info: info, members: members, problem: s.problem()}
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 )
 
 // A Buffer is an array that stays on the GPU between calls, or in host memory where there is none.
@@ -43,9 +44,27 @@ func NewBuffer[T Number](length int, opts ...Option) (*Buffer[T], error) {
 	if err != nil {
 		return nil, err
 	}
+	return bufferOf[T](a, length), nil
+}
+
+// WrapBuffer returns a Buffer over length elements at p, which other code owns: on the GPU with that
+// ordinal, aligned to 16 bytes, or on the host if device is -1. The memory must outlast the Buffer, and
+// Close frees nothing. Other work on it must have finished before a call uses the Buffer.
+func WrapBuffer[T Number](p unsafe.Pointer, length, device int) (*Buffer[T], error) {
+	if device != int(int32(device)) {
+		return nil, fail(ErrOption, "%d is not a device's ordinal", device)
+	}
+	a, err := wrapArray(elementOf[T](), p, length, int32(device))
+	if err != nil {
+		return nil, err
+	}
+	return bufferOf[T](a, length), nil
+}
+
+func bufferOf[T Number](a *array, length int) *Buffer[T] {
 	b := &Buffer[T]{length: length, bufferState: bufferState{serial: buffersMade.Add(1), array: a}}
 	b.cleanup = runtime.AddCleanup(b, (*array).destroy, a)
-	return b, nil
+	return b
 }
 
 // Len returns the number of elements.
@@ -70,6 +89,27 @@ func (b *Buffer[T]) Download(dst []T) error {
 // them may be the same.
 func (b *Buffer[T]) Add(x, y *Buffer[T]) error {
 	return use(func(a []*array) error { return a[0].add(a[1], a[2]) }, b.toWrite(), x.toRead(), y.toRead())
+}
+
+// Mul sets the Buffer to A B, for column-major A of rows x inner in x and B of inner x cols in y. If they
+// hold several matrices each, it takes the product of each pair. All three must live in one place, and
+// the Buffer may not overlap a factor. Only [AdjointA] and [AdjointB] apply, and integers give [ErrOption].
+func (b *Buffer[T]) Mul(x, y *Buffer[T], rows, inner, cols int, opts ...Option) error {
+	s, err := new(settings).read(callMul, -1, opts)
+	if err != nil {
+		return err
+	}
+	return use(func(a []*array) error { return a[0].multiply(a[1], a[2], rows, inner, cols, s) },
+		b.toWrite(), x.toRead(), y.toRead())
+}
+
+// Pointer returns the address of the elements, for other CUDA code, and the ordinal of their device,
+// which is -1 on the host. The address is good while the Buffer is open and reachable; a closed one
+// gives nil. Work on it must have finished before the next call that uses the Buffer.
+func (b *Buffer[T]) Pointer() (p unsafe.Pointer, device int) {
+	device = -1
+	_ = use(func(a []*array) error { p, device = a[0].pointer(); return nil }, b.toRead()) // fails only if closed
+	return p, device
 }
 
 // Close waits for the calls that are using the Buffer, and frees it. Closing twice is harmless.

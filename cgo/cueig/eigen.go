@@ -46,6 +46,9 @@ func eigen[T Scalar](ctx context.Context, h *handle, dst *Result[T], a []T, n in
 	if err := checkLength(len(a), n, s.stride); err != nil {
 		return err
 	}
+	if err := s.fitMetric(elementOf[T](), n, 1); err != nil {
+		return err
+	}
 	expected, err := s.fit(n)
 	if err != nil {
 		return err
@@ -76,7 +79,7 @@ func eigen[T Scalar](ctx context.Context, h *handle, dst *Result[T], a []T, n in
 	if err := h.fetch(result.values, address(result.vectors)); err != nil {
 		return err
 	}
-	*dst = Result[T]{N: n, Values: result.values, Vectors: result.vectors, Info: info}
+	*dst = Result[T]{N: n, Values: result.values, Vectors: result.vectors, Info: info, problem: s.problem()}
 	return nil
 }
 
@@ -99,7 +102,7 @@ func checkLength(length, n, stride int) error {
 }
 
 // address returns nil for an empty slice, which C takes as no array.
-func address[T Number](s []T) unsafe.Pointer {
+func address[T any](s []T) unsafe.Pointer {
 	if len(s) == 0 {
 		return nil
 	}

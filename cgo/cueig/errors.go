@@ -13,6 +13,11 @@ var (
 	ErrOption = errors.New("cueig: bad option")
 	// ErrNotHermitian means that an entry is not the conjugate of its mirror image.
 	ErrNotHermitian = errors.New("cueig: not Hermitian")
+	// ErrNotPositiveDefinite means that a [Metric] is not, to working precision. The [Error]'s Row is
+	// the first at which a leading block fails to be.
+	ErrNotPositiveDefinite = errors.New("cueig: not positive definite")
+	// ErrNotUnitary means that the input of a [Unitary] solve is not. The [Error] names an entry of U'U.
+	ErrNotUnitary = errors.New("cueig: not unitary")
 	// ErrNotFinite means that an entry is NaN or Inf, or that an eigenvalue is past float64.
 	ErrNotFinite = errors.New("cueig: not finite")
 	// ErrNoGPU means that a GPU was required and none is usable. The message says why.
@@ -20,7 +25,7 @@ var (
 	// ErrOutOfMemory means that the work does not fit the device, the host, the process's limits
 	// or the [MemoryLimit].
 	ErrOutOfMemory = errors.New("cueig: out of memory")
-	// ErrNoConvergence means that an iteration did not converge.
+	// ErrNoConvergence means that no result passed the check, as when a [Metric] is too ill-conditioned.
 	ErrNoConvergence = errors.New("cueig: no convergence")
 	// ErrDeviceLost means that the GPU is unusable until the process restarts.
 	ErrDeviceLost = errors.New("cueig: device lost")

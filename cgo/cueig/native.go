@@ -1,6 +1,6 @@
 //go:build cgo
 
-// This file is the whole boundary with C.
+// This file and the others named native are the whole boundary with C.
 
 package cueig
 
@@ -52,9 +52,12 @@ type handle struct {
 }
 
 // An array is a C buffer.
-type array struct{ buffer *C.cueig_buffer }
+type array struct {
+	buffer   *C.cueig_buffer
+	borrowed runtime.Pinner // holds wrapped memory, if that is Go's
+}
 
-// native pins the list of devices, which the options point to.
+// native pins the list of devices and the metric, which the options point to.
 func (s *settings) native(pinner *runtime.Pinner) C.cueig_options {
 	flag := func(set bool) C.int {
 		if set {
@@ -72,6 +75,13 @@ func (s *settings) native(pinner *runtime.Pinner) C.cueig_options {
 		stride:       C.int64_t(s.stride),
 		_range:       C.cueig_range(s.selection),
 		memory_limit: C.int64_t(s.memoryLimit),
+		unitary:      flag(s.unitary),
+		adjoint_a:    flag(s.adjointA),
+		adjoint_b:    flag(s.adjointB),
+	}
+	if s.metric.data != nil {
+		pinner.Pin(s.metric.data)
+		options.metric, options.metric_count = s.metric.data, C.int64_t(s.metric.count)
 	}
 	if len(s.devices) > 0 {
 		pinner.Pin(&s.devices[0])
@@ -119,6 +129,9 @@ var kinds = map[C.cueig_status]error{
 	C.CUEIG_ERROR_OUT_OF_MEMORY:  ErrOutOfMemory,
 	C.CUEIG_ERROR_NO_CONVERGENCE: ErrNoConvergence,
 	C.CUEIG_ERROR_DEVICE_LOST:    ErrDeviceLost,
+
+	C.CUEIG_ERROR_NOT_POSITIVE_DEFINITE: ErrNotPositiveDefinite,
+	C.CUEIG_ERROR_NOT_UNITARY:           ErrNotUnitary,
 }
 
 func outcome(status C.cueig_status, e *C.cueig_error) error {
@@ -277,7 +290,22 @@ func newArray(t element, length int, s *settings) (*array, error) {
 	err := attempt(func(e *C.cueig_error) C.cueig_status {
 		return C.cueig_buffer_create(&buffer, C.cueig_type(t), C.int64_t(length), &options, e)
 	})
-	return &array{buffer}, err
+	return &array{buffer: buffer}, err
+}
+
+func wrapArray(t element, data unsafe.Pointer, length int, device int32) (*array, error) {
+	var buffer *C.cueig_buffer
+	err := attempt(func(e *C.cueig_error) C.cueig_status {
+		return C.cueig_buffer_wrap(&buffer, C.cueig_type(t), data, C.int64_t(length), C.int(device), e)
+	})
+	if err != nil {
+		return nil, err
+	}
+	a := &array{buffer: buffer}
+	if device < 0 && data != nil {
+		a.borrowed.Pin(data)
+	}
+	return a, nil
 }
 
 func (a *array) native() *C.cueig_buffer {
@@ -287,7 +315,16 @@ func (a *array) native() *C.cueig_buffer {
 	return a.buffer
 }
 
-func (a *array) destroy() { C.cueig_buffer_destroy(a.buffer) }
+func (a *array) destroy() {
+	C.cueig_buffer_destroy(a.buffer)
+	a.borrowed.Unpin()
+}
+
+func (a *array) pointer() (unsafe.Pointer, int) {
+	var device C.int
+	data := C.cueig_buffer_data(a.native(), &device)
+	return data, int(device)
+}
 
 func (a *array) upload(src unsafe.Pointer, length int) error {
 	return attempt(func(e *C.cueig_error) C.cueig_status {
@@ -304,6 +341,16 @@ func (a *array) download(dst unsafe.Pointer, length int) error {
 func (a *array) add(x, y *array) error {
 	return attempt(func(e *C.cueig_error) C.cueig_status {
 		return C.cueig_buffer_add(a.native(), x.native(), y.native(), e)
+	})
+}
+
+func (a *array) multiply(x, y *array, rows, inner, cols int, s *settings) error {
+	var pinner runtime.Pinner
+	defer pinner.Unpin()
+	options := s.native(&pinner)
+	return attempt(func(e *C.cueig_error) C.cueig_status {
+		return C.cueig_buffer_multiply(a.native(), x.native(), y.native(),
+			C.int64_t(rows), C.int64_t(inner), C.int64_t(cols), &options, e)
 	})
 }
 

@@ -62,6 +62,11 @@ func vectorAdd(element, unsafe.Pointer, unsafe.Pointer, unsafe.Pointer, int, *se
 
 func newArray(element, int, *settings) (*array, error) { return nil, errNoCgo }
 
+func wrapArray(element, unsafe.Pointer, int, int32) (*array, error) { return nil, errNoCgo }
+
+func (*array) multiply(*array, *array, int, int, int, *settings) error { return errNoCgo }
+
+func (*array) pointer() (unsafe.Pointer, int)     { return nil, -1 }
 func (*array) destroy()                           {}
 func (*array) upload(unsafe.Pointer, int) error   { return errNoCgo }
 func (*array) download(unsafe.Pointer, int) error { return errNoCgo }

@@ -21,6 +21,7 @@ const (
 	callEigenBuffer
 	callNewBuffer
 	callAdd
+	callMul
 	callNewHamiltonian
 	callSweep
 	callPulses
@@ -39,6 +40,10 @@ const (
 	aboutStride
 	aboutTriangle
 	aboutProgress
+	aboutMetric
+	aboutUnitary
+	aboutAdjointA
+	aboutAdjointB
 	aboutPulses
 	topics
 )
@@ -64,19 +69,22 @@ const (
 type settings struct {
 	given [topics]string // the name of the option on each topic
 
-	backend      Backend
-	devices      []int32 // none means the first
-	algorithm    Algorithm
-	valuesOnly   bool
-	rowMajor     bool
-	triangle     triangle
-	stride       int
-	selection    selection
-	first, last  int
-	lower, upper float64
-	memoryLimit  int64
-	progress     func(done, total int)
-	pulses       int
+	backend            Backend
+	devices            []int32 // none means the first
+	algorithm          Algorithm
+	valuesOnly         bool
+	rowMajor           bool
+	triangle           triangle
+	stride             int
+	selection          selection
+	first, last        int
+	lower, upper       float64
+	memoryLimit        int64
+	progress           func(done, total int)
+	pulses             int
+	metric             metric
+	unitary            bool
+	adjointA, adjointB bool
 }
 
 func option(about topic, name string, set func(*settings)) Option {
@@ -184,6 +192,16 @@ func Pulses(m int) Option {
 	return option(aboutPulses, "Pulses", func(s *settings) { s.pulses = m })
 }
 
+// AdjointA makes [Buffer.Mul] take the conjugate transpose of A, which is then stored as inner x rows.
+func AdjointA() Option {
+	return option(aboutAdjointA, "AdjointA", func(s *settings) { s.adjointA = true })
+}
+
+// AdjointB makes [Buffer.Mul] take the conjugate transpose of B, which is then stored as cols x inner.
+func AdjointB() Option {
+	return option(aboutAdjointB, "AdjointB", func(s *settings) { s.adjointB = true })
+}
+
 // with returns s overridden by opts. Saying the same thing twice is no conflict.
 func (s settings) with(opts []Option) (*settings, error) {
 	var seen [topics]bool
@@ -204,9 +222,9 @@ func (s settings) with(opts []Option) (*settings, error) {
 }
 
 func (s *settings) sameAs(t *settings) bool {
-	values := func(s *settings) [11]any {
+	values := func(s *settings) [12]any {
 		return [...]any{s.backend, s.algorithm, s.triangle, s.stride, s.selection,
-			s.first, s.last, s.lower, s.upper, s.memoryLimit, s.pulses}
+			s.first, s.last, s.lower, s.upper, s.memoryLimit, s.pulses, s.metric}
 	}
 	return values(s) == values(t) && slices.Equal(s.ordinals(), t.ordinals())
 }

@@ -57,6 +57,9 @@ func (s *Solver[T]) EigenBuffer(ctx context.Context, values *Buffer[float64], ve
 		if values == nil || a == nil {
 			return fail(ErrShape, "the buffer for the values or the matrix is nil")
 		}
+		if err := settings.fitMetric(elementOf[T](), n, a.Len()/max(n, 1)/max(n, 1)); err != nil {
+			return err
+		}
 		if _, err := settings.fit(n); err != nil {
 			return err
 		}

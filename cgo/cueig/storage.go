@@ -28,23 +28,24 @@ func reuse[T Scalar, I Number](values []float64, vectors []T, input []I, n int, 
 	if s.valuesOnly {
 		n = 0
 	}
-	return storage[T]{spare(values, input), spare(vectors, input), n}
+	b := s.metric.bytes()
+	return storage[T]{spare(spare(values, input), b), spare(spare(vectors, input), b), n}
 }
 
 // spare returns the whole capacity of s, or nil if that overlaps input.
-func spare[S, T Number](s []S, input []T) []S {
+func spare[S, T any](s []S, input []T) []S {
 	if s = s[:cap(s)]; overlaps(s, input) {
 		return nil
 	}
 	return s
 }
 
-func overlaps[A, B Number](a []A, b []B) bool {
+func overlaps[A, B any](a []A, b []B) bool {
 	i, j := uintptr(address(a)), uintptr(address(b))
 	return i < j+uintptr(sizeOf(b)) && j < i+uintptr(sizeOf(a))
 }
 
-func sizeOf[T Number](s []T) int { return len(s) * int(unsafe.Sizeof(s[0])) }
+func sizeOf[T any](s []T) int { return len(s) * int(unsafe.Sizeof(s[0])) }
 
 // lacks returns the bytes that a resize would allocate. A product of ints could overflow.
 func (s *storage[T]) lacks(pairs int) int64 {

@@ -19,8 +19,17 @@ type Result[T Scalar] struct {
 	Vectors []T       // column-major: eigenvector k is Vectors[k*N:(k+1)*N]; empty for [ValuesOnly]
 	Info    Info
 
-	_ struct{}
+	problem problem
 }
+
+// A problem is the equation that a result's pairs solve.
+type problem int
+
+const (
+	hermitianProblem problem = iota // A v = w v
+	metricProblem                   // A v = w B v: the vectors are orthonormal only under B
+	unitaryProblem                  // U v = exp(i w) v
+)
 
 // Vector returns the eigenvector of Values[k], as a view of Vectors. It is nil if only values were
 // computed, and panics if k is out of range.

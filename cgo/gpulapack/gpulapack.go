@@ -1,6 +1,7 @@
 // Package gpulapack joins cueig to gonum.
 //
 // One call of [Use] at start-up makes mat.EigenSym run on cueig, with no other change to a program.
+// [UseBLAS] does the same for large matrix products.
 // [EigenSym] and [EigenHermitian] take and return gonum's matrices, and add what mat.EigenSym lacks:
 // complex matrices, parts of the spectrum, and errors that say what went wrong.
 package gpulapack

@@ -13,6 +13,7 @@ enum {
   STORED = CUEIG_ABOUT_LAYOUT | CUEIG_ABOUT_TRIANGLE,
   ONE_MATRIX = PAIRS | STORED | CUEIG_ABOUT_STRIDE | CUEIG_ABOUT_INTERVAL,
   BATCH = PAIRS | STORED | CUEIG_ABOUT_LIST,
+  REDUCED = CUEIG_ABOUT_METRIC | CUEIG_ABOUT_UNITARY,
 };
 
 // A binding keeps a solver's or a Hamiltonian's options as the defaults of its calls, so those two
@@ -21,15 +22,17 @@ static const struct {
   const char *name;
   unsigned takes, skips;
 } calls[] = {
-    [CUEIG_CALL_NEW_SOLVER] = {"a solver", ONE_MATRIX | BATCH},
-    [CUEIG_CALL_EIGEN] = {"one matrix", ONE_MATRIX},
-    [CUEIG_CALL_EIGEN_BATCH] = {"batches", BATCH},
-    [CUEIG_CALL_EIGEN_BUFFER] = {"solves in buffers", PAIRS | STORED},
+    [CUEIG_CALL_NEW_SOLVER] = {"a solver", ONE_MATRIX | BATCH | REDUCED},
+    [CUEIG_CALL_EIGEN] = {"one matrix", ONE_MATRIX | REDUCED},
+    [CUEIG_CALL_EIGEN_BATCH] = {"batches", BATCH | REDUCED},
+    [CUEIG_CALL_EIGEN_BUFFER] = {"solves in buffers", PAIRS | STORED | REDUCED},
     [CUEIG_CALL_NEW_BUFFER] = {"a buffer", ARRAY},
     [CUEIG_CALL_ADD] = {"an addition", ARRAY},
-    [CUEIG_CALL_NEW_HAMILTONIAN] = {"a Hamiltonian", BATCH | CUEIG_ABOUT_PULSES,
+    [CUEIG_CALL_MULTIPLY] = {"a product", CUEIG_ABOUT_ADJOINT_A | CUEIG_ABOUT_ADJOINT_B},
+    [CUEIG_CALL_NEW_HAMILTONIAN] = {"a Hamiltonian",
+                                    BATCH | CUEIG_ABOUT_METRIC | CUEIG_ABOUT_PULSES,
                                     .skips = CUEIG_ABOUT_INTERVAL},
-    [CUEIG_CALL_SWEEP] = {"sweeps", PAIRS | CUEIG_ABOUT_LIST},
+    [CUEIG_CALL_SWEEP] = {"sweeps", PAIRS | CUEIG_ABOUT_LIST | CUEIG_ABOUT_METRIC},
     [CUEIG_CALL_PULSES] = {"pulses", WORK | CUEIG_ABOUT_PULSES},
 };
 
@@ -44,6 +47,10 @@ static const char *const topic_names[] = {
     "a stride",
     "a triangle",
     "progress",
+    "a metric",
+    "unitary input",
+    "the adjoint of a first factor",
+    "the adjoint of a second factor",
     "a number of pulses",
     "a list of devices",
     "an interval",
@@ -56,6 +63,8 @@ static unsigned topics_of(const cueig_options *o, int64_t n) {
          (o->range ? CUEIG_ABOUT_RANGE : 0) | (o->row_major ? CUEIG_ABOUT_LAYOUT : 0) |
          (o->stride && o->stride != n ? CUEIG_ABOUT_STRIDE : 0) |
          (o->triangle ? CUEIG_ABOUT_TRIANGLE : 0) | (o->progress ? CUEIG_ABOUT_PROGRESS : 0) |
+         (o->metric ? CUEIG_ABOUT_METRIC : 0) | (o->unitary ? CUEIG_ABOUT_UNITARY : 0) |
+         (o->adjoint_a ? CUEIG_ABOUT_ADJOINT_A : 0) | (o->adjoint_b ? CUEIG_ABOUT_ADJOINT_B : 0) |
          (o->device_count ? CUEIG_ABOUT_LIST : 0) |
          (o->range == CUEIG_RANGE_INTERVAL ? CUEIG_ABOUT_INTERVAL : 0);
 }
@@ -111,6 +120,15 @@ static cueig_status read_devices(cueig_options *options, cueig_error *error) {
   return CUEIG_OK;
 }
 
+static cueig_status check_kind(const cueig_options *options, cueig_error *error) {
+  if (options->unitary && (options->metric || options->triangle)) {
+    return cueig_fail(error, CUEIG_ERROR_OPTION, "unitary input conflicts with a %s",
+                      options->metric ? "metric" : "triangle");
+  }
+  if (options->metric || options->metric_count == 0) return CUEIG_OK;
+  return cueig_fail(error, CUEIG_ERROR_OPTION, "the metrics are counted, but NULL");
+}
+
 cueig_status cueig_options_read(cueig_options *options, const cueig_options *callers,
                                 cueig_error *error) {
   memset(options, 0, sizeof *options);
@@ -138,6 +156,7 @@ cueig_status cueig_options_read(cueig_options *options, const cueig_options *cal
   if (options->memory_limit < 0) {
     return cueig_fail(error, CUEIG_ERROR_OPTION, "the memory limit is negative");
   }
+  CUEIG_TRY(check_kind(options, error));
   CUEIG_TRY(read_devices(options, error));
   if (options->algorithm == CUEIG_ALGORITHM_AUTO) return CUEIG_OK;
   const cueig_backend home = backend_of(options->algorithm);

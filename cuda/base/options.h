@@ -17,9 +17,13 @@ enum {
   CUEIG_ABOUT_STRIDE = 1 << 6,
   CUEIG_ABOUT_TRIANGLE = 1 << 7,
   CUEIG_ABOUT_PROGRESS = 1 << 8,
-  CUEIG_ABOUT_PULSES = 1 << 9,     // an argument in C, but an option in Go
-  CUEIG_ABOUT_LIST = 1 << 10,      // a place of several devices
-  CUEIG_ABOUT_INTERVAL = 1 << 11,  // a range of values
+  CUEIG_ABOUT_METRIC = 1 << 9,
+  CUEIG_ABOUT_UNITARY = 1 << 10,
+  CUEIG_ABOUT_ADJOINT_A = 1 << 11,
+  CUEIG_ABOUT_ADJOINT_B = 1 << 12,
+  CUEIG_ABOUT_PULSES = 1 << 13,    // an argument in C, but an option in Go
+  CUEIG_ABOUT_LIST = 1 << 14,      // a place of several devices
+  CUEIG_ABOUT_INTERVAL = 1 << 15,  // a range of values
 };
 
 typedef enum cueig_call {
@@ -29,6 +33,7 @@ typedef enum cueig_call {
   CUEIG_CALL_EIGEN_BUFFER,
   CUEIG_CALL_NEW_BUFFER,
   CUEIG_CALL_ADD,
+  CUEIG_CALL_MULTIPLY,
   CUEIG_CALL_NEW_HAMILTONIAN,
   CUEIG_CALL_SWEEP,
   CUEIG_CALL_PULSES,

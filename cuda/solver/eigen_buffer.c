@@ -38,7 +38,8 @@ static cueig_status check_shapes(cueig_problem *problem, const cueig_buffer *val
     return cueig_fail(error, CUEIG_ERROR_OPTION,
                       "values must be float64, and vectors of the matrix's type");
   }
-  if (values == a || vectors == a || values == vectors) {
+  if (cueig_buffers_overlap(values, a) || cueig_buffers_overlap(vectors, a) ||
+      cueig_buffers_overlap(values, vectors)) {
     return cueig_fail(error, CUEIG_ERROR_OPTION, "one buffer cannot serve two purposes");
   }
   *members = n == 0 ? 0 : a->length / (n * n);
