@@ -34,6 +34,7 @@ import (
 	_ "github.com/cueig/cueig/cuda/kernels/dynamics"
 	_ "github.com/cueig/cueig/cuda/kernels/operator"
 	_ "github.com/cueig/cueig/cuda/operator"
+	_ "github.com/cueig/cueig/cuda/pairs"
 	_ "github.com/cueig/cueig/cuda/solver"
 )
 

@@ -217,6 +217,94 @@ cueig_status cueig_eigen_buffer(cueig_solver *solver, cueig_buffer *values, cuei
                                 const cueig_buffer *a, int64_t n, const cueig_options *options,
                                 cueig_info *info, cueig_error *error);
 
+/* ---- Operators ---- */
+
+/* A sum of terms, each a coefficient times a Kronecker product of factors and identities. It takes
+ * memory by its factors and terms, not by its order. A failed call leaves it as it was. Any number
+ * of threads may use it while none adds to it. */
+typedef struct cueig_operator cueig_operator;
+
+/* It starts as zero. n is from 1 to 2^62. */
+cueig_status cueig_operator_create(cueig_operator **op, int64_t n, cueig_error *error);
+
+void cueig_operator_destroy(cueig_operator *op);
+
+/* Each copies a square matrix, for any number of terms to use, and stores its number in `factor`.
+ * A dense one is column-major. A sparse one's entries come in any order, and add up at one place.
+ */
+cueig_status cueig_operator_add_dense(cueig_operator *op, cueig_type type, const void *a,
+                                      int64_t order, int64_t *factor, cueig_error *error);
+cueig_status cueig_operator_add_sparse(cueig_operator *op, cueig_type type, int64_t order,
+                                       int64_t count, const int64_t *rows, const int64_t *cols,
+                                       const void *values, int64_t *factor, cueig_error *error);
+
+/* Adds (re + i im) times the Kronecker product of `count` factors, from left to right, with
+ * identities between them. A factor's stride is the order of all that stands to its right. So its
+ * order times its stride divides the stride before it, or n. */
+cueig_status cueig_operator_add_term(cueig_operator *op, double re, double im, int64_t count,
+                                     const int64_t *factors, const int64_t *strides,
+                                     cueig_error *error);
+
+/* cueig_solve for a Hermitian operator; cueig_fetch gives the pairs. Its independent blocks are
+ * found first, and only the largest has to fit. An operator with an imaginary part needs a complex
+ * type. Layouts, strides, triangles, metrics and unitary input do not apply. */
+cueig_status cueig_solve_operator(cueig_solver *solver, cueig_type type, const cueig_operator *op,
+                                  const cueig_options *options, int64_t *count, cueig_info *info,
+                                  cueig_error *error);
+
+/* ---- Eigenpairs at work ---- */
+
+typedef enum cueig_equation {
+  CUEIG_EQUATION_HERMITIAN = 0,
+  CUEIG_EQUATION_METRIC = 1, /* only cueig_pairs_elements and cueig_pairs_expect take these */
+  CUEIG_EQUATION_UNITARY = 2
+} cueig_equation;
+
+/* The results of a solve or a batch, in host memory: for each member, k values W and n * k elements
+ * of vectors V. Only cueig_pairs_track writes to them. */
+typedef struct cueig_pairs {
+  size_t size;
+  cueig_type type;
+  cueig_equation equation; /* that they solve */
+  int64_t n, k, members;
+  double *values;
+  void *vectors;
+} cueig_pairs;
+
+/* In these calls a NULL solver makes a temporary one, and only backend, device, memory_limit and
+ * progress apply. Matrices are column-major, and ' is the conjugate transpose. A result must not
+ * overlap an input, and is unspecified after a failure. */
+
+/* For each member, the k x k complex128 matrix V'BV, or its diagonal. B need not be Hermitian. */
+cueig_status cueig_pairs_elements(cueig_solver *solver, const cueig_pairs *pairs,
+                                  const cueig_operator *b, const cueig_options *options,
+                                  void *elements, cueig_error *error);
+cueig_status cueig_pairs_expect(cueig_solver *solver, const cueig_pairs *pairs,
+                                const cueig_operator *b, const cueig_options *options,
+                                void *expected, cueig_error *error);
+
+/* For one member, the n x n matrix V diag(f) V'. It and the k elements of f are of `type`, which
+ * must be complex if the vectors are. */
+cueig_status cueig_pairs_function(cueig_solver *solver, const cueig_pairs *pairs, cueig_type type,
+                                  const void *f, const cueig_options *options, void *matrix,
+                                  cueig_error *error);
+
+/* For one member, V exp(-i W t) V' state for each of `count` times. All states are complex128. */
+cueig_status cueig_pairs_evolve(cueig_solver *solver, const cueig_pairs *pairs, const void *state,
+                                const double *times, int64_t count, const cueig_options *options,
+                                void *states, cueig_error *error);
+
+/* For one member, gives each of `count` distinct basis states a level of its own, so that the
+ * weights |V[index, level]|^2 have the largest sum. */
+cueig_status cueig_pairs_label(const cueig_pairs *pairs, const int64_t *indices, int64_t count,
+                               int64_t *levels, double *weights, cueig_error *error);
+
+/* Reorders each member's pairs, turns their phases and rotates degenerate levels, to follow the
+ * member before. `overlaps`, laid out as the values, receives each vector's product with its
+ * predecessor, from 0 to 1. After a failure they are still eigenpairs. */
+cueig_status cueig_pairs_track(cueig_solver *solver, const cueig_pairs *pairs,
+                               const cueig_options *options, double *overlaps, cueig_error *error);
+
 /* ---- Hamiltonians ---- */
 
 /* H(row) = the sum of row[k] times operator k, for fixed Hermitian operators that go to the device
@@ -229,6 +317,12 @@ typedef struct cueig_hamiltonian cueig_hamiltonian;
 cueig_status cueig_hamiltonian_create(cueig_hamiltonian **hamiltonian, cueig_type type,
                                       const void *const *operators, int64_t count, int64_t n,
                                       const cueig_options *options, cueig_error *error);
+
+/* The same from operators of one order, whose terms are copied. Their matrices are assembled where
+ * and when a call needs them. Layouts and triangles do not apply. */
+cueig_status cueig_hamiltonian_create_of(cueig_hamiltonian **hamiltonian, cueig_type type,
+                                         const cueig_operator *const *operators, int64_t count,
+                                         const cueig_options *options, cueig_error *error);
 
 void cueig_hamiltonian_destroy(cueig_hamiltonian *hamiltonian);
 

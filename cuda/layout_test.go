@@ -30,6 +30,7 @@ var layers = [][]string{
 	{"batch"},
 	{"solver"},
 	{"operator"},
+	{"pairs"},
 	{"dynamics/walk"},
 	{"dynamics/host", "dynamics/device"},
 	{"dynamics"},

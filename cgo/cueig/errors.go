@@ -3,14 +3,16 @@ package cueig
 import (
 	"errors"
 	"fmt"
+
+	"github.com/cueig/cueig/internal/kron"
 )
 
 // The kinds of failure, for [errors.Is]. A cancelled call returns its context's error instead.
 var (
 	// ErrShape means that a size or length does not fit the others.
-	ErrShape = errors.New("cueig: wrong shape")
+	ErrShape = kron.ErrShape
 	// ErrOption means that an option is out of range, conflicts with another, or does not apply.
-	ErrOption = errors.New("cueig: bad option")
+	ErrOption = kron.ErrOption
 	// ErrNotHermitian means that an entry is not the conjugate of its mirror image.
 	ErrNotHermitian = errors.New("cueig: not Hermitian")
 	// ErrNotPositiveDefinite means that a [Metric] is not, to working precision. The [Error]'s Row is
@@ -19,12 +21,12 @@ var (
 	// ErrNotUnitary means that the input of a [Unitary] solve is not. The [Error] names an entry of U'U.
 	ErrNotUnitary = errors.New("cueig: not unitary")
 	// ErrNotFinite means that an entry is NaN or Inf, or that an eigenvalue is past float64.
-	ErrNotFinite = errors.New("cueig: not finite")
+	ErrNotFinite = kron.ErrNotFinite
 	// ErrNoGPU means that a GPU was required and none is usable. The message says why.
 	ErrNoGPU = errors.New("cueig: no GPU")
 	// ErrOutOfMemory means that the work does not fit the device, the host, the process's limits
 	// or the [MemoryLimit].
-	ErrOutOfMemory = errors.New("cueig: out of memory")
+	ErrOutOfMemory = kron.ErrOutOfMemory
 	// ErrNoConvergence means that no result passed the check, as when a [Metric] is too ill-conditioned.
 	ErrNoConvergence = errors.New("cueig: no convergence")
 	// ErrDeviceLost means that the GPU is unusable until the process restarts.

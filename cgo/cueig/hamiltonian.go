@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"unsafe"
+
+	"github.com/cueig/cueig/cgo/cueig/op"
 )
 
 // A Hamiltonian is a sum of fixed Hermitian operators with real coefficients that vary:
@@ -32,9 +34,8 @@ func NewHamiltonian[T Scalar](operators [][]T, n int, opts ...Option) (*Hamilton
 	}
 	matrices := make([]unsafe.Pointer, len(operators))
 	for k, operator := range operators {
-		if e := (*Error)(nil); errors.As(checkLength(len(operator), n, 0), &e) {
-			e.Member, e.message = k, fmt.Sprintf("%s (operator %d)", e.message, k)
-			return nil, e
+		if err := checkLength(len(operator), n, 0); err != nil {
+			return nil, blameOperator(err, k)
 		}
 		matrices[k] = address(operator)
 	}
@@ -42,8 +43,45 @@ func NewHamiltonian[T Scalar](operators [][]T, n int, opts ...Option) (*Hamilton
 	if err != nil {
 		return nil, err
 	}
+	return ownHamiltonian[T](h, made, n, len(operators), opts), nil
+}
+
+// NewHamiltonianOf is [NewHamiltonian] for Hermitian operators of one order, which it checks as
+// [EigenOperator] does. It keeps their terms: matrices are assembled where and when a call needs them.
+// A sweep of a large order, or under a tight [MemoryLimit], needs only its largest block to fit.
+func NewHamiltonianOf[T Scalar](operators []op.Operator, opts ...Option) (*Hamiltonian[T], error) {
+	n, built := -1, make([]*operator, 0, len(operators))
+	for k, a := range operators {
+		o, err := buildOperator(a)
+		if err != nil {
+			return nil, blameOperator(err, k)
+		}
+		defer o.destroy()
+		n, built = operators[0].Order(), append(built, o)
+	}
+	made, err := new(settings).read(callNewHamiltonianOf, n, opts)
+	if err != nil {
+		return nil, err
+	}
+	h, err := newHamiltonianOfHandle(elementOf[T](), built, made)
+	if err != nil {
+		return nil, err
+	}
+	return ownHamiltonian[T](h, made, n, len(operators), opts), nil
+}
+
+func ownHamiltonian[T Scalar](h *handle, made *settings, n, operators int, opts []Option) *Hamiltonian[T] {
 	defaults := map[call]*settings{callSweep: defaultsFor(callSweep, opts), callPulses: defaultsFor(callPulses, opts)}
-	return &Hamiltonian[T]{own[T]("Hamiltonian", h, made), n, len(operators), defaults}, nil
+	return &Hamiltonian[T]{own[T]("Hamiltonian", h, made), n, operators, defaults}
+}
+
+func blameOperator(err error, k int) error {
+	if e := (*Error)(nil); errors.As(err, &e) {
+		blamed := *e
+		blamed.Member, blamed.message = k, fmt.Sprintf("%s (operator %d)", e.message, k)
+		return &blamed
+	}
+	return err
 }
 
 // Sweep solves H(row) for each row of c, and stores the eigenpairs in dst as [Solver.EigenBatch]
@@ -123,6 +161,9 @@ func (h *Hamiltonian[T]) call(ctx context.Context, c call, opts []Option, work f
 	}
 	s, err := h.defaults[c].read(c, h.n, opts)
 	if err != nil {
+		return err
+	}
+	if err := checkReach(elementOf[T](), h.n); err != nil { // before a result of that order is allocated
 		return err
 	}
 	return h.solver.inTurn(ctx, func() error { return work(h.solver.handle, s) })

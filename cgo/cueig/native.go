@@ -51,6 +51,9 @@ type handle struct {
 	frame       *C.frame
 }
 
+// A frame holds the structs of one call.
+type frame = C.frame
+
 // An array is a C buffer.
 type array struct {
 	buffer   *C.cueig_buffer
@@ -99,7 +102,7 @@ func (s *settings) native(pinner *runtime.Pinner) C.cueig_options {
 
 // These do not compile unless Go numbers the calls and the topics as C does.
 var (
-	_ = [1]struct{}{}[callPulses-C.CUEIG_CALL_PULSES]
+	_ = [1]struct{}{}[callPairs-C.CUEIG_CALL_PAIRS]
 	_ = [1]struct{}{}[1<<aboutPulses-C.CUEIG_ABOUT_PULSES]
 )
 

@@ -25,6 +25,9 @@ const (
 	callNewHamiltonian
 	callSweep
 	callPulses
+	callEigenOperator
+	callNewHamiltonianOf
+	callPairs
 )
 
 // A call takes at most one option on each topic. Topic t is bit t of C's masks.

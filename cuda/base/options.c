@@ -34,6 +34,12 @@ static const struct {
                                     .skips = CUEIG_ABOUT_INTERVAL},
     [CUEIG_CALL_SWEEP] = {"sweeps", PAIRS | CUEIG_ABOUT_LIST | CUEIG_ABOUT_METRIC},
     [CUEIG_CALL_PULSES] = {"pulses", WORK | CUEIG_ABOUT_PULSES},
+    [CUEIG_CALL_EIGEN_OPERATOR] = {"an operator", PAIRS | CUEIG_ABOUT_INTERVAL},
+    [CUEIG_CALL_NEW_HAMILTONIAN_OF] = {"a Hamiltonian of operators",
+                                       PAIRS | CUEIG_ABOUT_LIST | CUEIG_ABOUT_METRIC |
+                                           CUEIG_ABOUT_PULSES,
+                                       .skips = CUEIG_ABOUT_INTERVAL},
+    [CUEIG_CALL_PAIRS] = {"work on eigenpairs", WORK},
 };
 
 // In the order of their bits.

@@ -37,6 +37,9 @@ typedef enum cueig_call {
   CUEIG_CALL_NEW_HAMILTONIAN,
   CUEIG_CALL_SWEEP,
   CUEIG_CALL_PULSES,
+  CUEIG_CALL_EIGEN_OPERATOR,
+  CUEIG_CALL_NEW_HAMILTONIAN_OF,
+  CUEIG_CALL_PAIRS,
 } cueig_call;
 
 unsigned cueig_call_topics(cueig_call call);

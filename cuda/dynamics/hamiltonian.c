@@ -4,6 +4,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "dynamics/structured.h"
+#include "operator/blocks.h"
+
 // ---- The operators on the devices ----
 
 static int64_t device_count(const cueig_hamiltonian *h) {
@@ -15,7 +18,8 @@ static cueig_status upload(cueig_hamiltonian *h, cueig_error *error) {
     if (h->resident[i]) continue;
     cueig_gpu *gpu = cueig_solver_device(h->solver, i)->gpu;
     cueig_gpu_enter(gpu, error);
-    h->resident[i] = cueig_operators_upload(gpu, &h->matrices.operators);
+    h->resident[i] = h->sum ? cueig_structured_expand_on_gpu(h, gpu)
+                            : cueig_operators_upload(gpu, &h->matrices.operators);
     CUEIG_TRY(cueig_gpu_leave(gpu));
   }
   return CUEIG_OK;
@@ -45,26 +49,52 @@ static cueig_status create(cueig_hamiltonian *h, cueig_type type, const void *co
   cueig_problem problem;
   CUEIG_TRY(
       cueig_problem_init(&problem, CUEIG_CALL_NEW_HAMILTONIAN, NULL, type, n, callers, error));
-  h->type = type;
   CUEIG_TRY(cueig_matrices_read(&h->matrices, &problem, operators, count, error));
   CUEIG_TRY(cueig_solver_create(&h->solver, callers, error));
   return h->solver->place.backend == CUEIG_BACKEND_GPU ? upload(h, error) : CUEIG_OK;
+}
+
+static cueig_status create_of(cueig_hamiltonian *h, const cueig_operator *const *operators,
+                              int64_t count, const cueig_options *callers, cueig_error *error) {
+  CUEIG_TRY(cueig_structured_read(h, operators, count, callers, error));
+  return cueig_solver_create(&h->solver, callers, error);
+}
+
+static cueig_status allocate(cueig_hamiltonian **hamiltonian, cueig_type type, cueig_error *error) {
+  if (!hamiltonian)
+    return cueig_fail(error, CUEIG_ERROR_SHAPE, "the Hamiltonian's address is NULL");
+  *hamiltonian = calloc(1, sizeof **hamiltonian);
+  if (!*hamiltonian) return cueig_fail_memory(error, "on the host", sizeof **hamiltonian, 0);
+  (*hamiltonian)->type = type;
+  return CUEIG_OK;
+}
+
+// Ends a creation, and leaves NULL if it failed.
+static cueig_status finish(cueig_hamiltonian **hamiltonian, cueig_status status,
+                           const cueig_error *detail, cueig_error *error) {
+  if (status && hamiltonian) {
+    cueig_hamiltonian_destroy(*hamiltonian);
+    *hamiltonian = NULL;
+  }
+  return cueig_finish(status, detail, error);
+}
+
+cueig_status cueig_hamiltonian_create_of(cueig_hamiltonian **hamiltonian, cueig_type type,
+                                         const cueig_operator *const *operators, int64_t count,
+                                         const cueig_options *options, cueig_error *error) {
+  cueig_error detail = {sizeof detail};
+  cueig_status status = allocate(hamiltonian, type, &detail);
+  if (!status) status = create_of(*hamiltonian, operators, count, options, &detail);
+  return finish(hamiltonian, status, &detail, error);
 }
 
 cueig_status cueig_hamiltonian_create(cueig_hamiltonian **hamiltonian, cueig_type type,
                                       const void *const *operators, int64_t count, int64_t n,
                                       const cueig_options *options, cueig_error *error) {
   cueig_error detail = {sizeof detail};
-  if (!hamiltonian) {
-    return cueig_finish(cueig_fail(&detail, CUEIG_ERROR_SHAPE, "the Hamiltonian's address is NULL"),
-                        &detail, error);
-  }
-  cueig_hamiltonian *h = calloc(1, sizeof *h);
-  const cueig_status status = h ? create(h, type, operators, count, n, options, &detail)
-                                : cueig_fail_memory(&detail, "on the host", sizeof *h, 0);
-  if (status) cueig_hamiltonian_destroy(h);
-  *hamiltonian = status ? NULL : h;
-  return cueig_finish(status, &detail, error);
+  cueig_status status = allocate(hamiltonian, type, &detail);
+  if (!status) status = create(*hamiltonian, type, operators, count, n, options, &detail);
+  return finish(hamiltonian, status, &detail, error);
 }
 
 void cueig_hamiltonian_destroy(cueig_hamiltonian *h) {
@@ -72,6 +102,8 @@ void cueig_hamiltonian_destroy(cueig_hamiltonian *h) {
   free_on_devices(h);
   cueig_solver_destroy(h->solver);
   cueig_room_free(&h->matrices.room);
+  cueig_operator_destroy(h->sum);
+  cueig_room_free(&h->expanded);
   cueig_room_free(&h->workspace);
   cueig_room_free(&h->staging);
   free(h);
@@ -81,6 +113,7 @@ void cueig_hamiltonian_destroy(cueig_hamiltonian *h) {
 
 cueig_status cueig_hamiltonian_begin(cueig_hamiltonian *h, cueig_call call, cueig_type type,
                                      const cueig_options *callers, cueig_error *error) {
+  CUEIG_TRY(cueig_check_reach(h->matrices.operators.n, type, error));
   CUEIG_TRY(cueig_solver_begin(h->solver, call, type, h->matrices.operators.n, callers, error));
   const cueig_options *options = &h->solver->problem.options;
   const cueig_place *place = &h->solver->place;
@@ -94,7 +127,8 @@ cueig_status cueig_hamiltonian_begin(cueig_hamiltonian *h, cueig_call call, cuei
 cueig_status cueig_hamiltonian_plan(cueig_hamiltonian *h, cueig_work work, int64_t count,
                                     cueig_error *error) {
   CUEIG_TRY(cueig_solver_plan(h->solver, (cueig_request){&h->solver->problem, work, count}, error));
-  return h->solver->plan.backend == CUEIG_BACKEND_GPU ? upload(h, error) : CUEIG_OK;
+  if (h->solver->plan.backend == CUEIG_BACKEND_GPU) return upload(h, error);
+  return h->sum ? cueig_structured_expand(h, error) : CUEIG_OK;
 }
 
 cueig_status cueig_name_place(cueig_error *error, int64_t member, int64_t row, int64_t col) {

@@ -11,6 +11,10 @@ struct cueig_hamiltonian {
   cueig_matrices matrices;
   double *resident[CUEIG_MAX_LISTED];  // the operators on each device, once a call has run there
   cueig_room workspace, staging;       // for pulses, and for a sweep's scaled rows
+
+  // If it was made of operators: their terms, each operator a part; and their matrices on the host.
+  cueig_operator *sum;
+  cueig_room expanded;
 };
 
 // Starts the solver on a problem of the given type.
@@ -21,7 +25,7 @@ cueig_status cueig_hamiltonian_begin(cueig_hamiltonian *h, cueig_call call, cuei
 cueig_status cueig_hamiltonian_check_rows(const cueig_hamiltonian *h, const double *c,
                                           int64_t members, int64_t rows, cueig_error *error);
 
-// Makes the plan. If that is for the GPU, the operators are on each device afterwards, before any
+// Makes the plan. The operators are matrices where it runs afterwards, before any
 // workspace is sized by the memory that is left.
 cueig_status cueig_hamiltonian_plan(cueig_hamiltonian *h, cueig_work work, int64_t count,
                                     cueig_error *error);

@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <math.h>
 
-#include "dynamics/hamiltonian.h"
+#include "dynamics/structured.h"
 #include "operator/assemble.h"
 #include "solver/spread.h"
 
@@ -141,6 +141,7 @@ static cueig_status sweep(cueig_hamiltonian *h, const double *c, int64_t points,
   CUEIG_TRY(cueig_hamiltonian_begin(h, CUEIG_CALL_SWEEP, h->type, callers, error));
   CUEIG_TRY(cueig_batch_check(problem, &batch, error));
   CUEIG_TRY(check_coefficients(h, c, points, error));
+  if (cueig_sweeps_by_blocks(h)) return cueig_sweep_by_blocks(h, c, &batch, info, error);
   problem->options.triangle = CUEIG_TRIANGLE_LOWER;  // the sums are exactly Hermitian
   CUEIG_TRY(cueig_hamiltonian_plan(h, CUEIG_WORK_BATCH, points, error));
   CUEIG_TRY((needs_scaling(h, c, points) ? solve_scaled : solve_fed)(h, c, batch, error));

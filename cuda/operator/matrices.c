@@ -4,9 +4,7 @@
 
 #include "dense/host/input.h"
 #include "gpu/gpu.h"
-
-// Exact where the two agree, and never overflows.
-static double midpoint(double x, double y) { return x == y ? x : x / 2 + y / 2; }
+#include "kernels/operator/steps.h"
 
 // Writes (A + A')/2, and returns the lesser of its 1-norm and its Frobenius norm.
 static double keep(const cueig_input *input, double *kept) {
@@ -16,7 +14,8 @@ static double keep(const cueig_input *input, double *kept) {
     for (int64_t row = col; row < n; row++) {
       cueig_complex lower, upper;
       cueig_input_pair(input, row, col, &lower, &upper);
-      const cueig_complex mean = {midpoint(lower.re, upper.re), midpoint(lower.im, upper.im)};
+      const cueig_complex mean = {cueig_midpoint(lower.re, upper.re),
+                                  cueig_midpoint(lower.im, upper.im)};
       cueig_store(wide, kept, col + row * n, cueig_conj(mean));
       cueig_store(wide, kept, row + col * n, mean);
     }

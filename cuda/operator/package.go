@@ -1,7 +1,7 @@
 //go:build cgo
 
-// Package operator keeps Hermitian operators, and sums them on either device. It checks them
-// through dense/host.
+// Package operator keeps operators, as matrices or as sums of Kronecker products. action.h is
+// the interface to those on either device, and eigen.c solves one, a block at a time.
 package operator
 
 // #cgo CFLAGS: -std=gnu11 -I${SRCDIR}/..
@@ -10,13 +10,18 @@ import "C"
 import (
 	"embed"
 
+	_ "github.com/cueig/cueig/cuda/algebra"
 	_ "github.com/cueig/cueig/cuda/base"
+	_ "github.com/cueig/cueig/cuda/batch"
 	_ "github.com/cueig/cueig/cuda/cpu"
+	_ "github.com/cueig/cueig/cuda/dense"
 	_ "github.com/cueig/cueig/cuda/dense/common"
 	_ "github.com/cueig/cueig/cuda/dense/host"
 	_ "github.com/cueig/cueig/cuda/gpu"
+	_ "github.com/cueig/cueig/cuda/kernels/batch"
 	_ "github.com/cueig/cueig/cuda/kernels/common"
 	_ "github.com/cueig/cueig/cuda/kernels/operator"
+	_ "github.com/cueig/cueig/cuda/solver"
 )
 
 //go:embed *.h

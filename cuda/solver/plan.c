@@ -53,6 +53,8 @@ static crossing crossing_of(const cueig_request *request) {
   const cueig_type type = request->problem->scalar->type;
   const int64_t n = request->problem->n, count = request->count;
   if (goes_singly(request)) return (crossing){"order", n, matrix_table[type].gpu};
+  if (request->work == CUEIG_WORK_PRODUCTS)
+    return (crossing){"a multiplication count of", count, PRODUCT_MULTIPLICATIONS};
   if (request->work == CUEIG_WORK_BATCH) {
     return (crossing){"an entry count of", count * n * n, batch_table[type].gpu};
   }
@@ -199,12 +201,13 @@ cueig_status cueig_plan_make(cueig_plan *plan, const cueig_request *request,
                       "the fused kernels take this order only in batches and buffers");
   }
   CUEIG_TRY(explain_backend(&d, request));
+  plan->backend = on_gpu ? CUEIG_BACKEND_GPU : CUEIG_BACKEND_CPU;
+  if (request->work == CUEIG_WORK_PRODUCTS) return CUEIG_OK;  // they need no engine
   CUEIG_TRY(!on_gpu  ? choose_on_cpu(&d, request)
             : singly ? choose_for_matrix(&d)
                      : choose_for_pieces(&d));
 
   const cueig_engines engines = cueig_engines_of(d.chosen);
-  plan->backend = on_gpu ? CUEIG_BACKEND_GPU : CUEIG_BACKEND_CPU;
   plan->algorithm = d.chosen;
   const bool in_pieces = on_gpu && !singly;
   plan->route = (cueig_route){{in_pieces ? NULL : engines.one, cueig_reserves_of(plan->backend)},

@@ -5,12 +5,17 @@
 
 #include "batch/ways.h"
 
-typedef enum cueig_work { CUEIG_WORK_MATRIX, CUEIG_WORK_BATCH, CUEIG_WORK_PULSES } cueig_work;
+typedef enum cueig_work {
+  CUEIG_WORK_MATRIX,
+  CUEIG_WORK_BATCH,
+  CUEIG_WORK_PULSES,
+  CUEIG_WORK_PRODUCTS
+} cueig_work;
 
 typedef struct cueig_request {
   const cueig_problem *problem;
   cueig_work work;
-  int64_t count;  // a batch's members, or the slices of all the pulses
+  int64_t count;  // a batch's members, the slices of all the pulses, or products' multiplications
   bool resident;  // the matrices are in buffers, whose place the problem's options name
 } cueig_request;
 

@@ -38,6 +38,10 @@ enum { FEW_MEMBERS = 5, FEW_FROM_ORDER = 129 };
 // twice the GPU's time, at every order from 2 to 27.
 enum { PULSE_ENTRIES = 1024 };
 
+// Products with eigenvectors go to the GPU from so many multiplications, those of order 512. This
+// one is an estimate: the CPU then needs a few milliseconds, and the transfers less than one.
+enum { PRODUCT_MULTIPLICATIONS = 1 << 27 };
+
 // From this order cuSOLVER needs less memory in single precision.
 enum { LEANER_ORDER = 512 };
 

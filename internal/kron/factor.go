@@ -30,18 +30,19 @@ type Factor struct {
 	Entries []Entry      // sparse: not zero, by column and then by row
 	Real    []float64    // dense: column-major
 	Complex []complex128 // the same
+	Largest float64      // real or imaginary part, if it is dense
 
-	id identifier
+	ID Identifier
 }
 
-// Factors with one identifier are equal. Small ones that are equal have one identifier.
-type identifier [16]byte
+// An Identifier is shared only by equal factors, and by all small ones that are equal.
+type Identifier [16]byte
 
 var serial atomic.Uint64
 
 func (f *Factor) identified() *Factor {
 	if f.IsDense() || len(f.Entries) > smallOrder*smallOrder {
-		binary.LittleEndian.PutUint64(f.id[:], serial.Add(1))
+		binary.LittleEndian.PutUint64(f.ID[:], serial.Add(1))
 		return f
 	}
 	content := binary.LittleEndian.AppendUint64(nil, uint64(f.Order))
@@ -52,7 +53,7 @@ func (f *Factor) identified() *Factor {
 		}
 	}
 	digest := sha256.Sum256(content)
-	copy(f.id[:], digest[:])
+	copy(f.ID[:], digest[:])
 	return f
 }
 
@@ -170,7 +171,7 @@ func conj(v complex128) complex128 { return complex(real(v), -imag(v)) }
 
 // dense copies the column-major matrix whose elements at gives, into the form that suits it.
 func dense(order int, at func(int) complex128) (multiple, error) {
-	size, nonzero, isReal := order*order, 0, true
+	size, nonzero, isReal, largest := order*order, 0, true, 0.0
 	for i := range size {
 		v := at(i)
 		if !isFinite(v) {
@@ -179,9 +180,9 @@ func dense(order int, at func(int) complex128) (multiple, error) {
 		if v != 0 {
 			nonzero++
 		}
-		isReal = isReal && imag(v) == 0
+		isReal, largest = isReal && imag(v) == 0, max(largest, math.Abs(real(v)), math.Abs(imag(v)))
 	}
-	f := &Factor{Order: order}
+	f := &Factor{Order: order, Largest: largest}
 	switch {
 	case order <= smallOrder || nonzero <= size/4:
 		entries := make([]Entry, 0, nonzero)

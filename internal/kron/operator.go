@@ -99,16 +99,16 @@ func (a Operator) Scale(c complex128) Operator {
 
 // Adjoint returns the conjugate transpose.
 func (a Operator) Adjoint() Operator {
-	known := map[identifier]multiple{}
+	known := map[Identifier]multiple{}
 	return a.mapped(func(t Term) (image Term, err error) {
 		image.Coefficient = conj(t.Coefficient)
 		for _, p := range t.Places {
-			m, ok := known[p.Factor.id]
+			m, ok := known[p.Factor.ID]
 			if !ok {
 				if m, err = p.Factor.adjoint(); err != nil {
 					return Term{}, err
 				}
-				known[p.Factor.id] = m
+				known[p.Factor.ID] = m
 			}
 			image.put(m, p.Stride)
 		}

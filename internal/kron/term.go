@@ -55,7 +55,7 @@ func (m multiple) at(stride int) Term {
 // appendKey appends what like terms have in common.
 func appendKey(key []byte, places []Place) []byte {
 	for _, p := range places {
-		key = append(binary.AppendUvarint(key, uint64(p.Stride)), p.Factor.id[:]...)
+		key = append(binary.AppendUvarint(key, uint64(p.Stride)), p.Factor.ID[:]...)
 	}
 	return key
 }

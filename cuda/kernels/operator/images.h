@@ -4,7 +4,7 @@
 
 #include "kernels/common/image.h"
 
-#define CUEIG_OPERATOR_IMAGES(X) X("operator", assemble)
+#define CUEIG_OPERATOR_IMAGES(X) X("operator", assemble) X("operator", steps)
 
 CUEIG_OPERATOR_IMAGES(CUEIG_DECLARE_IMAGE)
 

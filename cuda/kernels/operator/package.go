@@ -1,6 +1,6 @@
 //go:build cgo
 
-// Package operator is the device code that sums operators. It builds on kernels/common.
+// Package operator is the device code that sums, applies and assembles operators. It builds on kernels/common.
 package operator
 
 // #cgo CFLAGS: -std=gnu11 -I${SRCDIR}/../..

@@ -1,0 +1,15 @@
+// The steps of steps.h. A thread owns one item, and neighbours own neighbouring rows.
+#include "kernels/common/kernel.cuh"
+#include "kernels/operator/steps.h"
+
+#define STEP_KERNEL(name)                                                        \
+  KERNEL(step_##name, cueig_step_args, CUEIG_STEP_THREADS) {                     \
+    const int64_t item = int64_t{blockIdx.x} * CUEIG_STEP_THREADS + threadIdx.x; \
+    if (item < args.rows * args.cols)                                            \
+      cueig_step_##name(&args, item % args.rows, item / args.rows);              \
+  }
+
+STEP_KERNEL(apply)
+STEP_KERNEL(gather)
+STEP_KERNEL(symmetrize)
+STEP_KERNEL(convert)

@@ -1,0 +1,28 @@
+//go:build cgo
+
+// Package pairs puts eigenpairs to work: matrix elements, functions, evolution, labels and tracking.
+// Each public call has its file, and desk.h is what they share.
+package pairs
+
+// #cgo CFLAGS: -std=gnu11 -I${SRCDIR}/..
+import "C"
+
+import (
+	"embed"
+
+	_ "github.com/cueig/cueig/cuda/algebra"
+	_ "github.com/cueig/cueig/cuda/base"
+	_ "github.com/cueig/cueig/cuda/batch"
+	_ "github.com/cueig/cueig/cuda/cpu"
+	_ "github.com/cueig/cueig/cuda/dense"
+	_ "github.com/cueig/cueig/cuda/dense/common"
+	_ "github.com/cueig/cueig/cuda/gpu"
+	_ "github.com/cueig/cueig/cuda/kernels/batch"
+	_ "github.com/cueig/cueig/cuda/kernels/common"
+	_ "github.com/cueig/cueig/cuda/kernels/operator"
+	_ "github.com/cueig/cueig/cuda/operator"
+	_ "github.com/cueig/cueig/cuda/solver"
+)
+
+//go:embed *.h
+var tracked embed.FS //nolint:unused // see package cuda
