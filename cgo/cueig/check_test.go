@@ -213,7 +213,7 @@ func wantVector[T cueig.Scalar](t *testing.T, label string, got []T, tolerance f
 }
 
 // wantError returns the details of err, which must be of the given kind.
-func wantError(t *testing.T, label string, err, kind error) cueig.Error {
+func wantError(t testing.TB, label string, err, kind error) cueig.Error {
 	t.Helper()
 	var detail *cueig.Error
 	if !errors.Is(err, kind) || !errors.As(err, &detail) {
@@ -223,14 +223,14 @@ func wantError(t *testing.T, label string, err, kind error) cueig.Error {
 	return *detail
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func closeLater(t *testing.T, c io.Closer) {
+func closeLater(t testing.TB, c io.Closer) {
 	t.Cleanup(func() {
 		if err := c.Close(); err != nil {
 			t.Errorf("Close: %v", err)
@@ -238,7 +238,7 @@ func closeLater(t *testing.T, c io.Closer) {
 	})
 }
 
-func newSolver[T cueig.Scalar](t *testing.T, r *route) *cueig.Solver[T] {
+func newSolver[T cueig.Scalar](t testing.TB, r *route) *cueig.Solver[T] {
 	t.Helper()
 	solver, err := cueig.NewSolver[T](r.place()...)
 	must(t, err)

@@ -21,7 +21,7 @@ import (
 )
 
 // freeOnDevice learns the free bytes from a refusal.
-func freeOnDevice(t *testing.T) int64 {
+func freeOnDevice(t testing.TB) int64 {
 	t.Helper()
 	_, err := cueig.NewBuffer[float64](1<<40, cueig.OnGPU())
 	return wantError(t, "a Buffer of 8 TiB", err, cueig.ErrOutOfMemory).Free

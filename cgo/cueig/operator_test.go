@@ -164,25 +164,35 @@ func TestOnlyTheLargestBlockMustFit(t *testing.T) {
 	})
 }
 
+// wantRingOf16 checks every level of heisenbergRing(16), by its ends and its moments.
+func wantRingOf16(t testing.TB, got *cueig.Result[float64]) {
+	t.Helper()
+	const length, n = 16, 1 << 16
+	if len(got.Values) != n || got.Info.Blocks != length+1 {
+		t.Fatalf("%d values; %+v", len(got.Values), got.Info)
+	}
+	var sum, squares float64
+	for _, w := range got.Values {
+		sum, squares = sum+w, squares+w*w
+	}
+	wantNear(t, "the ground state", complex(got.Values[0], 0), -7.14229636061678, 1e-11)
+	wantNear(t, "the top multiplet", complex(got.Values[n-length-1], 0), length/4, 1e-11)
+	wantNear(t, "the moments", complex(sum, squares)/n, complex(0, 3.0*length/16), 1e-11)
+}
+
 func TestLargeHeisenbergRing(t *testing.T) {
 	large(t, []*route{ongpu}, func(t *testing.T, r *route) {
-		const length, n, most = 16, 1 << 16, 8e9
+		const most = 8e9
 		before := freeOnDevice(t)
 		solver, got := newSolver[float64](t, r), new(cueig.Result[float64])
-		must(t, solver.EigenOperator(t.Context(), got, heisenbergRing(length), r.with(cueig.ValuesOnly())...))
-		taken := before - freeOnDevice(t) // the Solver keeps all that it took, and the largest block is first
-		t.Logf("%d bytes of device memory; %+v", taken, got.Info)
-		if taken >= most || len(got.Values) != n || got.Info.Blocks != length+1 {
-			t.Errorf("%d values", len(got.Values))
+		for _, opts := range []options{{cueig.ValuesOnly()}, {cueig.ValuesOnly(), cueig.MemoryLimit(most)}} {
+			must(t, solver.EigenOperator(t.Context(), got, heisenbergRing(16), opts...))
+			wantRingOf16(t, got)
+			// The Solver keeps all that it took, and the largest block is first.
+			if taken := before - freeOnDevice(t); taken >= most {
+				t.Errorf("it took %d bytes of device memory", taken)
+			}
 		}
-		var sum, squares float64
-		for _, w := range got.Values {
-			sum, squares = sum+w, squares+w*w
-		}
-		wantNear(t, "the ground state", complex(got.Values[0], 0), -7.14229636061678, 1e-11)
-		wantNear(t, "the top multiplet", complex(got.Values[n-length-1], 0), length/4, 1e-11)
-		wantNear(t, "the moments", complex(sum, squares)/n, complex(0, 3.0*length/16), 1e-11)
-		must(t, solver.EigenOperator(t.Context(), got, heisenbergRing(length), r.with(cueig.ValuesOnly(), cueig.MemoryLimit(most))...))
 	})
 }
 

@@ -37,7 +37,7 @@ func matrixProduct(a, b []complex128, rows, inner, cols int, adjoint bool) []com
 	return c
 }
 
-func wantArray(t *testing.T, label string, got, want []complex128, tolerance float64) {
+func wantArray(t testing.TB, label string, got, want []complex128, tolerance float64) {
 	t.Helper()
 	if len(got) != len(want) {
 		t.Fatalf("%s: %d elements, not %d", label, len(got), len(want))
@@ -140,14 +140,24 @@ func functionIn[T cueig.Scalar](t *testing.T, r *route) {
 	}
 }
 
+// sineLadder has the values of ramp, and the sine transform for vectors, which are dense.
+func sineLadder(n int) *cueig.Result[float64] {
+	period := make([]float64, 2*(n+1))
+	for i := range period {
+		period[i] = math.Sqrt(2/float64(n+1)) * math.Sin(math.Pi*float64(i)/float64(n+1))
+	}
+	ladder := &cueig.Result[float64]{N: n, Values: ramp(n), Vectors: make([]float64, n*n)}
+	for i := range ladder.Vectors {
+		ladder.Vectors[i] = period[(i%n+1)*(i/n+1)%len(period)]
+	}
+	return ladder
+}
+
 // At this order transfers go through the pinned lanes, and the plan takes a GPU if there is one.
 func TestPairsOfSomeSize(t *testing.T) {
 	onRoutes(t, places, func(t *testing.T, r *route) {
 		const n = 768
-		ladder := &cueig.Result[float64]{N: n, Values: ramp(n), Vectors: make([]float64, n*n)}
-		for i := range ladder.Vectors {
-			ladder.Vectors[i] = math.Sqrt(2.0/(n+1)) * math.Sin(math.Pi*float64((i%n+1)*(i/n+1))/(n+1))
-		}
+		ladder := sineLadder(n)
 		last := 0.0
 		a, err := cueig.Function(ladder, func(w float64) float64 { return w / n }, r.place(cueig.Progress(func(done, total int) { last = float64(done) / float64(total) }))...)
 		must(t, err)

@@ -102,7 +102,7 @@ func (e ensemble) check(t *testing.T, got pulse.Result) {
 	wantNear(t, fmt.Sprint(e, ": the overlap"), got.Overlap, overlap, allowed)
 }
 
-func wantNear(t *testing.T, label string, got, want complex128, tolerance float64) {
+func wantNear(t testing.TB, label string, got, want complex128, tolerance float64) {
 	t.Helper()
 	if !(cmplx.Abs(got-want) <= tolerance) {
 		t.Errorf("%s is %.16g, want %.16g ± %.2g", label, got, want, tolerance)

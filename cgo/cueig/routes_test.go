@@ -119,7 +119,7 @@ func countSolvedAgain(info cueig.Info) int {
 }
 
 // require ends the test unless this machine has the route.
-func (r *route) require(t *testing.T) {
+func (r *route) require(t testing.TB) {
 	t.Helper()
 	err := r.trial()
 	noGPU := r.gpu && errors.Is(err, cueig.ErrNoGPU)

@@ -113,7 +113,11 @@ double *cueig_structured_expand_on_gpu(const cueig_hamiltonian *h, cueig_gpu *gp
 // More matrices of the whole order than any route needs for one point.
 enum { MOST_MATRICES = 16 };
 
-// Where the points would go one at a time anyway, or the limit could not hold whole matrices.
+// The host walks every row at each point. With more entries in a row than this share of the order,
+// the dense solver finds the blocks sooner.
+enum { SPARSE_SHARE = 32 };
+
+// Where sparse points would go one at a time anyway, or the limit could not hold whole matrices.
 bool cueig_sweeps_by_blocks(const cueig_hamiltonian *h) {
   const cueig_problem *problem = &h->solver->problem;
   const cueig_options *options = &problem->options;
@@ -121,7 +125,11 @@ bool cueig_sweeps_by_blocks(const cueig_hamiltonian *h) {
       options->algorithm == CUEIG_ALGORITHM_FUSED) {
     return false;
   }
-  if (problem->n >= batch_table[problem->scalar->type].singly) return true;
+  const cueig_terms terms = cueig_operator_terms(h->sum);
+  if (problem->n >= batch_table[problem->scalar->type].singly &&
+      cueig_terms_cost(&terms) * SPARSE_SHARE <= (double)problem->n) {
+    return true;
+  }
   const int64_t each = bytes_of_matrices(h) / h->matrices.operators.count;
   return !cueig_budget_allows(options->memory_limit, bytes_of_matrices(h) + MOST_MATRICES * each);
 }

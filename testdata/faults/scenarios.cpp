@@ -84,6 +84,76 @@ void growth_and_blocks(cueig_backend backend, cueig_algorithm algorithm) {
   solve_and_fetch(solver.get(), a, n, options);
 }
 
+// Order 80, in two blocks: a dense factor beside a sparse one.
+Owned<cueig_operator> make_operator() {
+  const int64_t rows[] = {0, 1}, strides[] = {40, 1};
+  const double signs[] = {1, -0.5};
+  std::vector<double> a = random_numbers(40 * 40);
+  for (int i = 0; i < 40 * 40; i++) a[i] = a[std::min(i, i / 40 + i % 40 * 40)];
+  cueig_operator *op = nullptr;
+  step(cueig_operator_create, &op, 80);
+  Owned<cueig_operator> owner{op, cueig_operator_destroy};
+  int64_t factors[2];
+  step(cueig_operator_add_sparse, op, CUEIG_FLOAT64, 2, 2, rows, rows, signs, &factors[0]);
+  step(cueig_operator_add_dense, op, CUEIG_FLOAT64, a.data(), 40, &factors[1]);
+  step(cueig_operator_add_term, op, 1, 0, 2, factors, strides);
+  return owner;
+}
+
+void operators(cueig_backend backend, cueig_algorithm algorithm) {
+  const Owned<cueig_operator> op = make_operator();
+  const Owned<cueig_solver> solver = make_solver(backend);
+  cueig_options options = on(backend);
+  options.algorithm = algorithm;
+  options.progress = progress;
+  std::vector<double> values(80), vectors(80 * 80);
+  step(cueig_solve_operator, solver.get(), CUEIG_FLOAT64, op.get(), &options, nullptr, nullptr);
+  step(cueig_fetch, solver.get(), values.data(), vectors.data());
+  note(values);
+  note(vectors);
+}
+
+void hamiltonian_of(cueig_backend backend) {
+  const Owned<cueig_operator> op = make_operator();
+  const cueig_operator *const list[] = {op.get()};
+  const cueig_options options = on(backend);
+  cueig_hamiltonian *h = nullptr;
+  step(cueig_hamiltonian_create_of, &h, CUEIG_FLOAT64, list, 1, &options);
+  const Owned<cueig_hamiltonian> owner{h, cueig_hamiltonian_destroy};
+  const double c[] = {2};
+  std::vector<double> values(80);
+  step(cueig_hamiltonian_sweep, h, c, 1, nullptr, values.data(), nullptr, nullptr);
+  note(values);
+}
+
+// Tracking comes last, and on one level, since a failure there leaves the pairs partly turned.
+void pairs_at_work(cueig_backend backend) {
+  constexpr int n = 80;
+  const Owned<cueig_operator> op = make_operator();
+  const Owned<cueig_solver> solver = make_solver(backend);
+  cueig_options options = on(backend);
+  options.progress = progress;
+  std::vector<double> values = {1, 2}, vectors(2 * n), matrix(n * n), weights(2);
+  vectors[0] = vectors[n] = 1;
+  cueig_pairs pairs = {sizeof pairs, CUEIG_FLOAT64, {}, n, 1, 1, values.data(), vectors.data()};
+  std::vector<Complex> element(1), state(n, 1), evolved(n);
+  int64_t index = 0, level;
+  step(cueig_pairs_elements, solver.get(), &pairs, op.get(), &options, element.data());
+  step(cueig_pairs_expect, nullptr, &pairs, op.get(), &options, &state[1]);
+  step(cueig_pairs_function, solver.get(), &pairs, CUEIG_FLOAT64, &values[1], &options,
+       matrix.data());
+  step(cueig_pairs_evolve, solver.get(), &pairs, state.data(), &values[1], 1, &options,
+       evolved.data());
+  step(cueig_pairs_label, &pairs, &index, 1, &level, weights.data());
+  pairs.members = 2;
+  step(cueig_pairs_track, solver.get(), &pairs, &options, weights.data());
+  note(element);
+  note(state);
+  note(matrix);
+  note(evolved);
+  note(weights);
+}
+
 void temporary_solver() {
   const std::vector<std::complex<float>> a = {1, {0, 1}, 0, 2};
   const cueig_options options = by(CUEIG_ALGORITHM_CUSOLVER);
@@ -179,6 +249,12 @@ const std::vector<Scenario> scenarios = {
     {"cusolver", [] { growth_and_blocks(GPU, CUEIG_ALGORITHM_CUSOLVER); }},
     {"two-stage", [] { dense(GPU, CUEIG_ALGORITHM_TWO_STAGE, 35); }},
     {"jacobi", one_point},
+    {"operator-cpu", [] { operators(CPU, CUEIG_ALGORITHM_BUILTIN); }},
+    {"operator", [] { operators(GPU, CUEIG_ALGORITHM_CUSOLVER); }},
+    {"hamiltonian-of-cpu", [] { hamiltonian_of(CPU); }},
+    {"hamiltonian-of", [] { hamiltonian_of(GPU); }},
+    {"pairs-cpu", [] { pairs_at_work(CPU); }},
+    {"pairs", [] { pairs_at_work(GPU); }},
     {"temporary-solver", temporary_solver},
     {"batch-cpu", [] { batch(CPU, 16, 40, by(CUEIG_ALGORITHM_BUILTIN)); }},
     {"batch-fused", [] { batch(GPU, 9, 2, by(CUEIG_ALGORITHM_FUSED)); }},

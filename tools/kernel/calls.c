@@ -58,6 +58,42 @@ static double addition(trial *t) {
   return distance(widened(t->scalar, sum, count), x, count);
 }
 
+// The pairs of a band matrix, given as a sparse operator B, for which V'BV has the diagonal W, and
+// V W V' is B.
+static double sparse_operator(trial *t) {
+  const cueig_options options = {sizeof options, CUEIG_BACKEND_GPU};
+  const int64_t n = t->n, stride = 1;
+  const number *a = random_hermitian(t, n, n, 1);
+  int64_t *rows = allocate(3 * n, sizeof *rows), *cols = allocate(3 * n, sizeof *cols);
+  number *entries = allocate(3 * n, sizeof *entries), *means = allocate(n, sizeof *means);
+  int64_t count = 0, factor;
+  for (int64_t i = 0; i < n * n; i++) {
+    if (a[i] == 0) continue;
+    rows[count] = i % n;
+    cols[count] = i / n;
+    entries[count++] = a[i];
+  }
+  cueig_operator *op;
+  cueig_solver *solver;
+  must(t, cueig_operator_create(&op, n, &t->error));
+  must(t, cueig_operator_add_sparse(op, CUEIG_COMPLEX128, n, count, rows, cols, entries, &factor,
+                                    &t->error));
+  must(t, cueig_operator_add_term(op, 1, 0, 1, &factor, &stride, &t->error));
+  must(t, cueig_solver_create(&solver, &options, &t->error));
+  double *w = allocate(n, sizeof *w);
+  void *stored = allocate(n * n, (size_t)t->scalar->bytes);
+  const cueig_pairs pairs = {sizeof pairs, t->scalar->type, .n = n, n, 1, w, stored};
+  must(t, cueig_solve_operator(solver, pairs.type, op, NULL, NULL, NULL, &t->error));
+  must(t, cueig_fetch(solver, w, stored, &t->error));
+  must(t, cueig_pairs_expect(solver, &pairs, op, NULL, means, &t->error));
+  const number *values = widened(cueig_scalar_of(CUEIG_FLOAT64), w, n);
+  number *again = allocate(n * n, sizeof *again);
+  must(t, cueig_pairs_function(solver, &pairs, CUEIG_COMPLEX128, values, NULL, again, &t->error));
+  cueig_solver_destroy(solver);
+  cueig_operator_destroy(op);
+  return worse(distance(means, values, n), distance(again, a, n * n));
+}
+
 // A propagator, and then a gradient.
 static number *pulse_on(trial *t, cueig_backend backend, int64_t n, double dt) {
   const cueig_options options = {sizeof options, backend};
@@ -96,6 +132,8 @@ const stage call_stages[] = {
      fused_batch},
     {"the same by cuSOLVER", " batch_admit batch_deliver ", false, wrapped_batch},
     {"addition", " vector_add ", false, addition},
+    {"a sparse operator", " step_gather step_symmetrize step_apply step_convert ", false,
+     sparse_operator},
     {"a pulse of order 27", " team_propagate team_differentiate team_multiply ", false, team_pulse},
     {"a pulse of order n", " assemble stack_combine stack_square_sum stack_traces ", false,
      stacked_pulse},
