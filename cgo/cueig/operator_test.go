@@ -250,6 +250,36 @@ func TestOneBadEntryIsFound(t *testing.T) {
 	}
 }
 
+func TestDenseFactors(t *testing.T) {
+	t.Parallel()
+	const n = 70 // past the order up to which factors are kept sparse
+	a := testmat.Random[complex128](n, 1)
+	a[50+3*n] += 1e-6
+	_, err := cueig.EigenOperator[complex128](op.Kron(op.Identity(3), op.Dense(a, n)), cueig.OnCPU())
+	if e := wantError(t, "one bad entry", err, cueig.ErrNotHermitian); e.Row%n != 50 || e.Col%n != 3 {
+		t.Error(err)
+	}
+
+	// The first row joins every state, but shows neither the scale nor the imaginary part.
+	full := op.Dense(testmat.Random[float64](n, 1), n)
+	last := func(block ...complex128) op.Operator {
+		return op.Sum(full, op.Sparse(n, []int{n - 1, n - 2}, []int{n - 2, n - 1}, block))
+	}
+	for _, h := range []op.Operator{last(1e60, 1e60), last(1i, -1i)} {
+		got, err := cueig.EigenOperator[complex64](h, cueig.OnCPU())
+		must(t, err)
+		wantPairsOf(t, "a late entry", h, got, 0, n)
+		if isReal := imag(expanded[complex128](t, h)[n*n-2]) == 0; got.Info.Real != isReal {
+			t.Errorf("got %+v", got.Info)
+		}
+	}
+
+	for _, left := range []op.Operator{full, op.Dense(a, n)} {
+		want := matrixProduct(expanded[complex128](t, left), a, n, n, n, false)
+		wantArray(t, "a product", expanded[complex128](t, left.Mul(op.Dense(a, n))), want, 1e-13)
+	}
+}
+
 func TestOperatorRefusals(t *testing.T) {
 	t.Parallel()
 	solve := func(h op.Operator, opts ...cueig.Option) error {

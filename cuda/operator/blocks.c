@@ -1,10 +1,12 @@
 #include "operator/blocks.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/budget.h"
+#include "operator/operator.h"
 
 enum {
   HOPELESS_ORDER = 1 << 18,  // its matrix takes 512 GiB in double precision
@@ -13,6 +15,7 @@ enum {
   LEAST_PACK = 32,
   MOST_PACK = 512,
   ROWS_PER_REPORT = 1 << 12,
+  SLACK = 1 << 20,  // by which the largest entry found may fall short
 };
 
 static cueig_status refuse_dense(const char *what, int64_t order, const cueig_scalar *scalar,
@@ -75,6 +78,14 @@ static cueig_status join_row(const cueig_terms *h, const cueig_problem *problem,
                       cueig_widened(problem->scalar), error);
 }
 
+// No entry is much past this.
+static double ceiling_of(const cueig_terms *h) {
+  double sum = 0;
+  for (const cueig_kron_term *t = h->terms; t < h->terms + h->term_count; t++)
+    sum += cueig_term_size(h, t) * (h->weights ? fabs(h->weights[t->part]) : 1);
+  return sum;
+}
+
 // Returns the number of blocks before.
 static int64_t pack(forest *f, int64_t n) {
   const int64_t capacity = cueig_min(cueig_max(f->largest, LEAST_PACK), MOST_PACK);
@@ -106,11 +117,18 @@ cueig_status cueig_find_blocks(const cueig_terms *h, const cueig_problem *proble
     f.size[i] = 1;
   }
   *structure = (cueig_structure){0};
+  const double ceiling = ceiling_of(h);
+  const bool is_real = !problem->scalar->is_complex || cueig_terms_are_real(h);
   cueig_status status = CUEIG_OK;
   for (int64_t row = 0; row < n && !status; row++) {
     if (row % ROWS_PER_REPORT == 0)
       status = cueig_meter_report(meter, (double)row / (double)n, error);
     if (!status) status = join_row(h, problem, row, sums, &f, structure, error);
+    // A full matrix shows all that there is to find in its first rows.
+    if (f.largest == n && structure->bandwidth == n - 1 && (is_real || structure->has_imaginary) &&
+        ceiling * SLACK < fmin(DBL_MAX, structure->largest * SLACK * SLACK)) {
+      break;
+    }
   }
   if (!status) {
     structure->blocks = pack(&f, n);

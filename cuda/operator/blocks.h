@@ -8,7 +8,7 @@
 
 typedef struct cueig_structure {
   int64_t blocks, bandwidth;
-  double largest;  // real or imaginary part of an entry
+  double largest;  // real or imaginary part of an entry, to within a factor 2^20
   bool has_imaginary;
 } cueig_structure;
 

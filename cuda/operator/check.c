@@ -139,26 +139,49 @@ static void spread(const probe *p, piece c, int side) {
   }
 }
 
-// Stores the piece's share of x^T H y or x^T M y in `products`, by its index on the open side. Each
-// factor counts as divided by its largest entry.
-static void contract(const probe *p, piece c, bool mirrored) {
-  const int64_t order = order_of(p, c), low = p->cuts[c.low];
+// A piece that is one dense factor is read along its storage, which is many times quicker than a
+// walk.
+static void contract_dense(const probe *p, const cueig_kron_factor *f, bool by_row, double sign) {
+  const cueig_complex *other = p->spread[!p->open_side];
+  for (int64_t col = 0; col < f->order; col++) {
+    for (int64_t row = 0, unused; row < f->order; row++) {
+      const cueig_number entry = cueig_factor_entry(f, row, col, &unused);
+      const cueig_complex x = {entry.re / f->largest, sign * entry.im / f->largest};
+      add_to(&p->products[by_row ? row : col], cueig_times(x, other[by_row ? col : row]));
+    }
+  }
+}
+
+static void contract_by_walk(const probe *p, piece c, bool by_row, double sign) {
+  const int64_t low = p->cuts[c.low];
   const cueig_kron_term alone = {{1, 0}, c.first, c.count};
   cueig_terms h = p->h;
   h.terms = &alone;
   h.term_count = 1;
   const double size = cueig_term_size(&h, &alone);
+  const cueig_complex *other = p->spread[!p->open_side];
+  for (int64_t row = 0; row < order_of(p, c); row++) {
+    for (cueig_row r = cueig_row_of(row * low); cueig_row_next(&h, &r);) {
+      const int64_t col = low == 1 ? r.col : r.col / low;
+      const cueig_complex x = {r.value.re / size, sign * r.value.im / size};
+      add_to(&p->products[by_row ? row : col], cueig_times(x, other[by_row ? col : row]));
+    }
+  }
+}
+
+// Stores the piece's share of x^T H y or x^T M y in `products`, by its index on the open side. Each
+// factor counts as divided by its largest entry.
+static void contract(const probe *p, piece c, bool mirrored) {
+  const int64_t order = order_of(p, c);
+  const cueig_kron_factor *first = &p->h.factors[p->h.places[c.first].factor];
   spread(p, c, ROWS);
   spread(p, c, COLS);
   memset(p->products, 0, (size_t)order * sizeof *p->products);
   const bool by_row = (p->open_side == ROWS) != (mirrored && p->transposes);
-  const cueig_complex *other = p->spread[!p->open_side];
-  for (int64_t row = 0; row < order; row++) {
-    for (cueig_row r = cueig_row_of(row * low); cueig_row_next(&h, &r);) {
-      const int64_t col = low == 1 ? r.col : r.col / low;
-      const cueig_complex x = {r.value.re / size, (mirrored ? -r.value.im : r.value.im) / size};
-      add_to(&p->products[by_row ? row : col], cueig_times(x, other[by_row ? col : row]));
-    }
+  if (c.count == 1 && !first->starts && first->order == order) {
+    contract_dense(p, first, by_row, mirrored ? -1 : 1);
+  } else {
+    contract_by_walk(p, c, by_row, mirrored ? -1 : 1);
   }
   for (int64_t i = 0; i < order; i++)
     p->products[i] = cueig_times(p->products[i], p->spread[p->open_side][i]);

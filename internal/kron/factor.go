@@ -85,6 +85,19 @@ func (f *Factor) column(col int, yield func(int, complex128)) {
 	}
 }
 
+// addColumn adds a multiple of a dense factor's column to sum.
+func (f *Factor) addColumn(sum []complex128, col int, scale complex128) {
+	if f.Real != nil {
+		for row, x := range f.Real[col*f.Order:][:len(sum)] {
+			sum[row] += complex(x*real(scale), x*imag(scale))
+		}
+		return
+	}
+	for row, x := range f.Complex[col*f.Order:][:len(sum)] {
+		sum[row] += x * scale
+	}
+}
+
 // usedColumns ascends through the columns that may have an entry.
 func (f *Factor) usedColumns() iter.Seq[int] {
 	return func(yield func(int) bool) {
@@ -256,6 +269,10 @@ func (a multiple) times(b multiple) (multiple, error) {
 	for col := range g.usedColumns() {
 		done := len(product.entries)
 		g.column(col, func(k int, y complex128) {
+			if f.IsDense() {
+				f.addColumn(product.full[col*f.Order:][:f.Order], k, y)
+				return
+			}
 			f.column(k, func(row int, x complex128) { product.add(row, col, x*y) })
 		})
 		product.entries = product.entries[:done+len(tidy(product.entries[done:]))]
