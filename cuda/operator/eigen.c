@@ -286,7 +286,8 @@ static cueig_status solve_operator(cueig_solver *solver, cueig_type type, const 
                                    const cueig_options *options, int64_t *count, cueig_info *info,
                                    cueig_error *error) {
   if (count) *count = 0;
-  if (solver) solver->solved = false;
+  if (!solver) return cueig_fail(error, CUEIG_ERROR_SHAPE, "the solver is NULL");
+  solver->solved = false;
   if (!op) return cueig_fail(error, CUEIG_ERROR_SHAPE, "the operator is NULL");
   // The options of an order that is out of reach are not read: they may select past the limit.
   const bool is_within_reach = op->n <= CUEIG_MAX_SEARCHED;

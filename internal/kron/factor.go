@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"iter"
 	"math"
+	"math/cmplx"
 	"slices"
 	"sort"
 	"sync/atomic"
@@ -114,7 +115,7 @@ func (f *Factor) usedColumns() iter.Seq[int] {
 	}
 }
 
-func isFinite(v complex128) bool { return v-v == 0 }
+func isFinite(v complex128) bool { return !cmplx.IsNaN(v) && !cmplx.IsInf(v) }
 
 const notFinite = "is NaN or infinite"
 

@@ -6,6 +6,9 @@
 // A pulse's slices.
 enum { SLICES = 4 };
 
+// For so few, an operator is applied and not assembled.
+enum { FEW_PAIRS = 16 };
+
 static double solve_and_judge(trial *t, cueig_algorithm algorithm, const number *a, int64_t n,
                               int64_t count) {
   const cueig_options options = {sizeof options, .algorithm = algorithm};
@@ -85,13 +88,15 @@ static double sparse_operator(trial *t) {
   const cueig_pairs pairs = {sizeof pairs, t->scalar->type, .n = n, n, 1, w, stored};
   must(t, cueig_solve_operator(solver, pairs.type, op, NULL, NULL, NULL, &t->error));
   must(t, cueig_fetch(solver, w, stored, &t->error));
-  must(t, cueig_pairs_expect(solver, &pairs, op, NULL, means, &t->error));
+  cueig_pairs few = pairs;
+  few.k = FEW_PAIRS;
+  must(t, cueig_pairs_expect(solver, &few, op, NULL, means, &t->error));
   const number *values = widened(cueig_scalar_of(CUEIG_FLOAT64), w, n);
   number *again = allocate(n * n, sizeof *again);
   must(t, cueig_pairs_function(solver, &pairs, CUEIG_COMPLEX128, values, NULL, again, &t->error));
   cueig_solver_destroy(solver);
   cueig_operator_destroy(op);
-  return worse(distance(means, values, n), distance(again, a, n * n));
+  return worse(distance(means, values, few.k), distance(again, a, n * n));
 }
 
 // A propagator, and then a gradient.
