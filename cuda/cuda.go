@@ -28,12 +28,14 @@ import (
 	_ "github.com/cueig/cueig/cuda/dynamics/walk"
 	_ "github.com/cueig/cueig/cuda/gpu"
 	_ "github.com/cueig/cueig/cuda/kernels/batch"
+	_ "github.com/cueig/cueig/cuda/kernels/columns"
 	_ "github.com/cueig/cueig/cuda/kernels/common"
 	_ "github.com/cueig/cueig/cuda/kernels/dense"
 	_ "github.com/cueig/cueig/cuda/kernels/dense/two_stage"
 	_ "github.com/cueig/cueig/cuda/kernels/dynamics"
 	_ "github.com/cueig/cueig/cuda/kernels/operator"
 	_ "github.com/cueig/cueig/cuda/operator"
+	_ "github.com/cueig/cueig/cuda/reduced"
 	_ "github.com/cueig/cueig/cuda/solver"
 )
 

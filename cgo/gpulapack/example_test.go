@@ -3,6 +3,7 @@ package gpulapack_test
 import (
 	"fmt"
 	"log"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -42,4 +43,15 @@ func ExampleEigenHermitian() {
 	}
 	fmt.Printf("%.3f; the second vector is along (1, %.0fi)\n", values, imag(vectors.At(1, 1)/vectors.At(0, 1)))
 	// Output: [-1.000 1.000]; the second vector is along (1, 1i)
+}
+
+func ExampleUseBLAS() {
+	if err := gpulapack.UseBLAS(); err != nil {
+		log.Fatal(err)
+	}
+	ones := mat.NewDense(300, 300, slices.Repeat([]float64{1}, 300*300))
+	var square mat.Dense
+	square.Mul(ones, ones) // on cueig
+	fmt.Println(square.At(0, 0))
+	// Output: 300
 }

@@ -81,6 +81,12 @@ func (e *engine) Validate(s *cli.Settings) error {
 	if method := s.Method(); method != cueig.Auto && method != cueig.TwoStage {
 		return cli.Usagef("--algorithm %s needs the whole matrix in one process: use cueig", method)
 	}
+	if s.Metric.Path != "" {
+		return cli.Usagef("--metric is not available here, where only A v = w v is solved: use cueig")
+	}
+	if s.Unitary {
+		return cli.Usagef("--unitary is not available here, where only Hermitian matrices are solved: use cueig")
+	}
 	if flags := s.Selecting(); flags != nil && flags[0] != "--lowest" {
 		return cli.Usagef("%s is not available here, since ELPA finds all the pairs or the lowest: use --lowest, or cueig", flags[0])
 	}

@@ -56,6 +56,8 @@ func TestBadInputGivesOneMessageAndNoFile(t *testing.T) {
 		"--highest is not":          {cli.ExitUsage, "demo ring --highest 2", nil},
 		"--indices is not":          {cli.ExitUsage, "demo ring --indices 1:2", nil},
 		"--interval is not":         {cli.ExitUsage, file(good) + " --interval 0:1", nil},
+		"--metric is not":           {cli.ExitUsage, "solve " + input + " --metric " + input, nil},
+		"--unitary is not":          {cli.ExitUsage, "solve " + input + " --unitary", nil},
 		"only to .npy":              {cli.ExitUsage, "demo ring --out " + t.TempDir() + "/v.npz", nil},
 	}
 	if !hasGPUKernels() {

@@ -56,6 +56,9 @@ It is a .npy matrix, or a Pauli sum in any form that cueig reads. Every rank mus
 	for _, name := range []string{"var", "decimal", "labels"} { // the formats that they serve are not read here
 		solve.Flags().Lookup(name).Hidden = true
 	}
+	for _, name := range []string{"metric", "metric-var", "unitary"} { // Validate refuses them
+		solve.Flags().Lookup(name).Hidden = true
+	}
 	root.AddCommand(demo, solve)
 	if w.rank != 0 {
 		root.SetOut(io.Discard)

@@ -17,7 +17,7 @@ func (library) Once(step func() error) error { return step() }
 
 // A precision is the engine's generic code, for a scalar type that is known only at run time.
 type precision interface {
-	solveFile(cmd *cobra.Command, s *cli.Settings, title string, m *matfile.Matrix) (*cli.Report, error)
+	solveFile(cmd *cobra.Command, s *cli.Settings, title string, m, metric *matfile.Matrix) (*cli.Report, error)
 	solveProblem(cmd *cobra.Command, s *cli.Settings, p workload.Problem) (*cli.Report, error)
 	solveSweep(cmd *cobra.Command, s *cli.Settings, sweep cli.Sweep) (*cli.Report, error)
 }

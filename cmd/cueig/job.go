@@ -111,6 +111,12 @@ func (j *job[T]) keep(values []float64, vectors []T, info cueig.Info) error {
 
 // measure carries out --check. matrix returns a member as it was solved, in column-major order.
 func (j *job[T]) measure(matrix func(member int) []T) {
+	j.measureBy(func(member int, values []float64, vectors []T) accuracy.Errors {
+		return accuracy.Measure(matrix(member), j.result.N, values, vectors)
+	})
+}
+
+func (j *job[T]) measureBy(errorsOf func(member int, values []float64, vectors []T) accuracy.Errors) {
 	if !j.Check {
 		return
 	}
@@ -118,7 +124,7 @@ func (j *job[T]) measure(matrix func(member int) []T) {
 	defer bar.finish()
 	r := j.result
 	for m := range r.Count {
-		j.report.AddErrors(accuracy.Measure(matrix(m), r.N, j.solved[m*r.K:(m+1)*r.K], r.Vectors[m*r.N*r.K:(m+1)*r.N*r.K]))
+		j.report.AddErrors(errorsOf(m, j.solved[m*r.K:(m+1)*r.K], r.Vectors[m*r.N*r.K:(m+1)*r.N*r.K]))
 		bar.set(m+1, r.Count)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/cmplx"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,9 +21,12 @@ func newSolveCommand() *cobra.Command {
 The format is known by its content: NumPy's .npy and .npz (scipy.sparse's too), MATLAB's .mat, HDF5,
 Matrix Market, CSV and other tables, a matrix as MATLAB, Octave, NumPy or Mathematica prints it, JSON,
 or a Pauli sum as it is typed or as OpenFermion, Qiskit, PennyLane or Cirq prints it. A stack of matrices is
-solved as a batch.`
+solved as a batch.
+
+With --metric it solves A v = w B v. With --unitary the matrix is unitary, and the values are its phases.`
 	cmd.Example = `  cueig solve H.mtx --check
   cueig solve model.mat --var Problem.A --lowest 10 --out result.mat
+  cueig solve fock.npy --metric overlap.npy
   echo '0.5 [X0 X1] + 1.0 [Z0]' | cueig solve`
 	return cmd
 }
@@ -35,11 +37,15 @@ func (library) SolveFile(cmd *cobra.Command, s *cli.Settings, file cli.Input) (*
 		return nil, err
 	}
 	file.Notify(cmd, m.Notes)
-	name, err := s.Scalar(strings.TrimPrefix(fmt.Sprintf("%T", m.Data), "[]"))
+	metric, err := readMetric(cmd, s, m)
 	if err != nil {
 		return nil, err
 	}
-	r, err := precisions[name].solveFile(cmd, s, filepath.Base(file.Name()), m)
+	name, err := s.Scalar(commonType(s.Unitary, m, metric))
+	if err != nil {
+		return nil, err
+	}
+	r, err := precisions[name].solveFile(cmd, s, filepath.Base(file.Name()), m, metric)
 	if detail := (*cueig.Error)(nil); errors.As(err, &detail) && detail.Row >= 0 {
 		return nil, fmt.Errorf("%s: %w (rows and columns count from 0)", file.Name(), err)
 	}
@@ -62,13 +68,20 @@ func read(cmd *cobra.Command, file cli.Input) (*matfile.Matrix, error) {
 	return m, nil
 }
 
-func (in[T]) solveFile(cmd *cobra.Command, s *cli.Settings, title string, m *matfile.Matrix) (*cli.Report, error) {
+func (in[T]) solveFile(cmd *cobra.Command, s *cli.Settings, title string, m, metric *matfile.Matrix) (*cli.Report, error) {
 	j, err := newJob[T](cmd, s, title, m.N, m.Count, m.Stack)
 	if err != nil {
 		return nil, err
 	}
-	a, exponents := entriesOf[T](m)
-	j.result.Axes, j.exponents = m.Axes, exponents
+	var a []T
+	a, j.exponents = entriesOf[T](m)
+	j.result.Axes = m.Axes
+	switch {
+	case s.Unitary:
+		return j.report, j.solveUnitary(byColumns(a, m))
+	case metric != nil:
+		return j.report, j.solveWithMetric(byColumns(a, m), metric)
+	}
 	var opts []cueig.Option
 	if m.RowMajor {
 		opts = append(opts, cueig.RowMajor())

@@ -60,6 +60,24 @@ void cueig_copy(const cueig_algebra *algebra, cueig_view to, cueig_view from) {
   }
 }
 
+static bool is_triangle(const cueig_view *v) {
+  return is_sound(v) && v->rows == v->cols && largest_size(v) <= INT32_MAX &&
+         !v->scalar->is_single && !v->scalar->is_integer;
+}
+
+void cueig_factor_in_place(const cueig_algebra *algebra, cueig_view a, void *scratch) {
+  if (!require(algebra, is_triangle(&a) && !a.adjoint, "a factorisation") || elements(&a) == 0)
+    return;
+  algebra->operations->factor(algebra, a, scratch);
+}
+
+void cueig_left_divide(const cueig_algebra *algebra, cueig_view x, cueig_view l) {
+  const bool fit = is_triangle(&l) && are_alike(&x, &l) && cueig_height(x) == l.rows &&
+                   largest_size(&x) <= INT32_MAX;
+  if (!require(algebra, fit, "a triangular solve") || elements(&x) == 0) return;
+  algebra->operations->divide(algebra, x, l);
+}
+
 void cueig_add(const cueig_algebra *algebra, cueig_view sum, cueig_view a, cueig_view b) {
   const bool fit = have_one_shape(&sum, &a) && have_one_shape(&sum, &b) && is_whole(&sum) &&
                    is_whole(&a) && is_whole(&b);

@@ -33,6 +33,19 @@ void cueig_multiply(const cueig_algebra *algebra, cueig_view c, double alpha, cu
 // to = from, within the device.
 void cueig_copy(const cueig_algebra *algebra, cueig_view to, cueig_view from);
 
+// These two work in double precision, on lower triangles with a real diagonal.
+
+// Overwrites the triangle of a Hermitian matrix with the L of a = L L', and spoils the rest. If a
+// is not positive definite, either the diagonal is not positive at the first row that shows it, or
+// the int at the start of `scratch`, which is otherwise 0, is 1 more than that row.
+void cueig_factor_in_place(const cueig_algebra *algebra, cueig_view a, void *scratch);
+
+// The scratch memory for that.
+int64_t cueig_factor_bytes(const cueig_algebra *algebra, const cueig_scalar *scalar, int64_t n);
+
+// x = inv(l) x. Either may be an adjoint.
+void cueig_left_divide(const cueig_algebra *algebra, cueig_view x, cueig_view l);
+
 // The rest take whole arrays: views with no gaps, in a type that may be an integer.
 
 // sum = a + b. It may be either of them.

@@ -66,6 +66,8 @@ static void download(const cueig_algebra *algebra, void *to, const void *from, i
 }
 
 cueig_algebra cueig_algebra_on_gpu(cueig_gpu *gpu) {
-  static const cueig_operations operations = {multiply, copy, add, upload, download};
+  static const cueig_operations operations = {
+      multiply,         copy, add, upload, download, cueig_device_factor, cueig_device_divide,
+      cueig_step_on_gpu};
   return (cueig_algebra){&operations, &gpu->status, gpu->error, gpu};
 }

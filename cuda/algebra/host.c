@@ -44,7 +44,13 @@ static void move(const cueig_algebra *algebra, void *to, const void *from, int64
   memmove(to, from, (size_t)bytes);
 }
 
+static void factor(const cueig_algebra *algebra, cueig_view a, void *scratch) {
+  *(int *)scratch = 0;
+  cueig_own_factor(algebra, a);
+}
+
 cueig_algebra cueig_algebra_on_cpu(cueig_status *status, cueig_error *error) {
-  static const cueig_operations operations = {multiply, copy, cueig_own_sum, move, move};
+  static const cueig_operations operations = {
+      multiply, copy, cueig_own_sum, move, move, factor, cueig_own_divide, cueig_step_on_cpu};
   return (cueig_algebra){&operations, status, error};
 }

@@ -13,6 +13,7 @@ import (
 	_ "github.com/cueig/cueig/cuda/base"
 	_ "github.com/cueig/cueig/cuda/cpu"
 	_ "github.com/cueig/cueig/cuda/gpu"
+	_ "github.com/cueig/cueig/cuda/kernels/columns"
 	_ "github.com/cueig/cueig/cuda/kernels/common"
 )
 

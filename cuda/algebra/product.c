@@ -16,9 +16,9 @@ enum {
 };
 
 typedef struct real_product {
-  cueig_product of;  // one member
+  cueig_product of;
   int64_t parts, m, n, k;
-  int64_t bands, panel_cols;
+  int64_t bands, panel_cols, items;  // an item is a band of a panel
 } real_product;
 
 static bool serves_as_it_is(const cueig_view *v) { return !v->scalar->is_single && !v->adjoint; }
@@ -89,9 +89,8 @@ static void update(const real_product *r, int64_t top, int64_t rows, int64_t lef
   }
 }
 
-static void multiply_band(void *context, int64_t item, int worker) {
-  (void)worker;
-  const real_product *r = context;
+// Of the first member.
+static void multiply_band(const real_product *r, int64_t item) {
   const cueig_view *b = &r->of.b, *c = &r->of.c;
   const cueig_kernels *kernels = cueig_cpu_kernels();
   const int shift = c->scalar->is_complex;
@@ -123,17 +122,23 @@ static void multiply_band(void *context, int64_t item, int worker) {
   }
 }
 
+static void multiply_item(void *context, int64_t item, int worker) {
+  (void)worker;
+  real_product r = *(const real_product *)context;
+  r.of.a = cueig_member(r.of.a, item / r.items);
+  r.of.b = cueig_member(r.of.b, item / r.items);
+  r.of.c = cueig_member(r.of.c, item / r.items);
+  multiply_band(&r, item % r.items);
+}
+
 void cueig_own_product(const cueig_product *p, int cores) {
   const int64_t parts = p->c.scalar->is_complex ? 2 : 1;
   real_product r = {*p, parts, p->c.rows * parts, p->c.cols, cueig_width(p->a) * parts};
   r.bands = cueig_ceil_div(r.m, BAND_ROWS);
   r.panel_cols = serves_as_it_is(&p->b) ? CUEIG_PANEL : TILE_COLS;
-  const int64_t items = r.bands * cueig_ceil_div(r.n, r.panel_cols);
-  if (cores == 0) cores = cueig_workers_for(r.m * r.k / CUEIG_PRODUCTS_PER_NANOSECOND * r.n);
-  for (int64_t m = 0; m < p->c.count; m++) {
-    r.of.a.data = cueig_member(p->a, m).data;
-    r.of.b.data = cueig_member(p->b, m).data;
-    r.of.c.data = cueig_member(p->c, m).data;
-    cueig_loop_run((cueig_loop){multiply_band, &r, items, (int)cueig_min(cores, items)});
-  }
+  r.items = r.bands * cueig_ceil_div(r.n, r.panel_cols);
+  const int64_t count = p->c.count, items = r.items * count;
+  if (cores == 0)
+    cores = cueig_workers_for(r.m * r.k / CUEIG_PRODUCTS_PER_NANOSECOND * r.n * count);
+  cueig_loop_run((cueig_loop){multiply_item, &r, items, (int)cueig_min(cores, items)});
 }

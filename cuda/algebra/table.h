@@ -10,6 +10,8 @@ typedef struct cueig_product {
   double alpha, beta;
 } cueig_product;
 
+struct cueig_step;
+
 typedef struct cueig_operations {
   void (*multiply)(const cueig_algebra *algebra, const cueig_product *product);
   void (*copy)(const cueig_algebra *algebra, cueig_view to, cueig_view from);  // of one member
@@ -17,6 +19,9 @@ typedef struct cueig_operations {
               const void *b, int64_t length);
   void (*upload)(const cueig_algebra *algebra, void *to, const void *from, int64_t bytes);
   void (*download)(const cueig_algebra *algebra, void *to, const void *from, int64_t bytes);
+  void (*factor)(const cueig_algebra *algebra, cueig_view a, void *scratch);
+  void (*divide)(const cueig_algebra *algebra, cueig_view x, cueig_view l);
+  void (*step)(const cueig_algebra *algebra, struct cueig_step *step, const void *args);
 } cueig_operations;
 
 // A real factor as BLAS and cuBLAS take it, in any of the four types.
@@ -33,5 +38,13 @@ static inline cueig_factor cueig_factor_of(const cueig_scalar *scalar, double x)
 void cueig_own_product(const cueig_product *product, int cores);
 void cueig_own_sum(const cueig_algebra *algebra, const cueig_scalar *scalar, void *sum,
                    const void *a, const void *b, int64_t length);
+
+// Triangles (triangle.c, device_triangle.c) and steps (step.c).
+void cueig_own_factor(const cueig_algebra *algebra, cueig_view a);
+void cueig_own_divide(const cueig_algebra *algebra, cueig_view x, cueig_view l);
+void cueig_device_factor(const cueig_algebra *algebra, cueig_view a, void *scratch);
+void cueig_device_divide(const cueig_algebra *algebra, cueig_view x, cueig_view l);
+void cueig_step_on_cpu(const cueig_algebra *algebra, struct cueig_step *step, const void *args);
+void cueig_step_on_gpu(const cueig_algebra *algebra, struct cueig_step *step, const void *args);
 
 #endif

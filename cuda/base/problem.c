@@ -27,7 +27,11 @@ cueig_status cueig_problem_init(cueig_problem *problem, cueig_call call, const c
   if (options->range != CUEIG_RANGE_INDICES) options->last = n;
   CUEIG_TRY(cueig_options_check_range(options, n, error));
   if (place) CUEIG_TRY(cueig_options_settle(options, place, error));
-  return cueig_options_admit(options, call, n, error);
+  CUEIG_TRY(cueig_options_admit(options, call, n, error));
+  problem->metric_storage = (cueig_storage){options->row_major, options->triangle};
+  if (!options->unitary || problem->scalar->is_complex) return CUEIG_OK;
+  return cueig_fail(error, CUEIG_ERROR_OPTION,
+                    "unitary input needs a complex type, since its eigenvectors are complex");
 }
 
 cueig_status cueig_problem_expect_vectors(cueig_problem *problem, bool has_room,

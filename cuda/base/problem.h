@@ -5,12 +5,19 @@
 #include "base/options.h"
 #include "base/scalar.h"
 
+// How a matrix is stored.
+typedef struct cueig_storage {
+  int row_major;
+  cueig_triangle triangle;
+} cueig_storage;
+
 typedef struct cueig_problem {
   const cueig_scalar *scalar;
   int64_t n;
   // The caller's, except that stride is never 0, and that first and last are 0 and n unless the
   // range is CUEIG_RANGE_INDICES.
   cueig_options options;
+  cueig_storage metric_storage;  // as the options say, except in a sweep
 } cueig_problem;
 
 // `place` is that of the solver that is asked, or NULL.

@@ -27,7 +27,8 @@ cueig_piece cueig_batch_piece(const cueig_problem *problem, const cueig_batch *b
 cueig_status cueig_blame(cueig_error *error, int64_t member) {
   const cueig_status status = error->status;
   if (status == CUEIG_ERROR_NOT_FINITE || status == CUEIG_ERROR_NOT_HERMITIAN ||
-      status == CUEIG_ERROR_NO_CONVERGENCE) {
+      status == CUEIG_ERROR_NO_CONVERGENCE || status == CUEIG_ERROR_NOT_POSITIVE_DEFINITE ||
+      status == CUEIG_ERROR_NOT_UNITARY) {
     cueig_amend(error, " (member %" PRId64 ")", member);
     error->member = member;
   }

@@ -25,6 +25,7 @@ import (
 	_ "github.com/cueig/cueig/cuda/kernels/dynamics"
 	_ "github.com/cueig/cueig/cuda/kernels/operator"
 	_ "github.com/cueig/cueig/cuda/operator"
+	_ "github.com/cueig/cueig/cuda/reduced"
 	_ "github.com/cueig/cueig/cuda/solver"
 )
 

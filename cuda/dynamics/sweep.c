@@ -142,6 +142,7 @@ static cueig_status sweep(cueig_hamiltonian *h, const double *c, int64_t points,
   CUEIG_TRY(cueig_batch_check(problem, &batch, error));
   CUEIG_TRY(check_coefficients(h, c, points, error));
   problem->options.triangle = CUEIG_TRIANGLE_LOWER;  // the sums are exactly Hermitian
+  problem->metric_storage = h->solver->storage;
   CUEIG_TRY(cueig_hamiltonian_plan(h, CUEIG_WORK_BATCH, points, error));
   CUEIG_TRY((needs_scaling(h, c, points) ? solve_scaled : solve_fed)(h, c, batch, error));
   cueig_solver_report(h->solver, points, info);

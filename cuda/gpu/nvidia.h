@@ -54,7 +54,11 @@ typedef struct cueig_dim3 {
   X(CUBLAS_OP_N, 0)                                        \
   X(CUBLAS_OP_C, 2)                                        \
   X(CUBLAS_FILL_MODE_LOWER, 0)                             \
+  X(CUBLAS_SIDE_LEFT, 0)                                   \
+  X(CUBLAS_SIDE_RIGHT, 1)                                  \
+  X(CUBLAS_DIAG_NON_UNIT, 0)                               \
   X(CUSOLVER_STATUS_ALLOC_FAILED, 2)                       \
+  X(CUSOLVER_EIG_TYPE_1, 1)                                \
   X(CUSOLVER_EIG_MODE_NOVECTOR, 0)                         \
   X(CUSOLVER_EIG_MODE_VECTOR, 1)                           \
   X(CUSOLVER_EIG_RANGE_I, 1002)
@@ -63,6 +67,8 @@ typedef struct cueig_dim3 {
   (void *, int, int, int, int, int, const void *, const void *, int, const void *, int, const void *, void *, int)
 #define CUEIG_GEMM_STRIDED_PARAMETERS \
   (void *, int, int, int, int, int, const void *, const void *, int, long long, const void *, int, long long, const void *, void *, int, long long, int)
+#define CUEIG_TRSM_PARAMETERS \
+  (void *, int, int, int, int, int, int, const void *, const void *, int, void *, int)
 
 // X(library, result, name, parameters)
 #define CUEIG_NVIDIA_FUNCTIONS(X)                                                                  \
@@ -105,6 +111,8 @@ typedef struct cueig_dim3 {
   X(BLAS, int, cublasDestroy_v2, (void *))                                                         \
   X(BLAS, int, cublasSetStream_v2, (void *, void *))                                               \
   X(BLAS, int, cublasSetMathMode, (void *, int))                                                   \
+  X(BLAS, int, cublasDtrsm_v2, CUEIG_TRSM_PARAMETERS)                                              \
+  X(BLAS, int, cublasZtrsm_v2, CUEIG_TRSM_PARAMETERS)                                              \
   X(BLAS, int, cublasSgemm_v2, CUEIG_GEMM_PARAMETERS)                                              \
   X(BLAS, int, cublasCgemm_v2, CUEIG_GEMM_PARAMETERS)                                              \
   X(BLAS, int, cublasDgemm_v2, CUEIG_GEMM_PARAMETERS)                                              \
@@ -124,6 +132,10 @@ typedef struct cueig_dim3 {
   X(SOLVER, int, cusolverDnXsyevd, (void *, void *, int, int, int64_t, int, void *, int64_t, int, void *, int, void *, size_t, void *, size_t, int *)) \
   X(SOLVER, int, cusolverDnXsyevBatched_bufferSize, (void *, void *, int, int, int64_t, int, const void *, int64_t, int, const void *, int, size_t *, size_t *, int64_t)) \
   X(SOLVER, int, cusolverDnXsyevBatched, (void *, void *, int, int, int64_t, int, void *, int64_t, int, void *, int, void *, size_t, void *, size_t, int *, int64_t)) \
+  X(SOLVER, int, cusolverDnXpotrf_bufferSize, (void *, void *, int, int64_t, int, const void *, int64_t, int, size_t *, size_t *)) \
+  X(SOLVER, int, cusolverDnXpotrf, (void *, void *, int, int64_t, int, void *, int64_t, int, void *, size_t, void *, size_t, int *)) \
+  X(SOLVER, int, cusolverDnDsygvd_bufferSize, (void *, int, int, int, int, const double *, int, const double *, int, const double *, int *)) \
+  X(SOLVER, int, cusolverDnDsygvd, (void *, int, int, int, int, double *, int, double *, int, double *, double *, int, int *)) \
   X(SOLVER, int, cusolverDnCreateSyevjInfo, (void **))                                             \
   X(SOLVER, int, cusolverDnDestroySyevjInfo, (void *))                                             \
   X(SOLVER, int, cusolverDnZheevjBatched_bufferSize, (void *, int, int, int, const void *, int, const double *, int *, void *, int)) \

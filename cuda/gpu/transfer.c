@@ -133,7 +133,7 @@ static void run_lane(void *context, int index) {
 }
 
 static void run(cueig_gpu *gpu, transfer *t) {
-  if (!cueig_gpu_wait(gpu)) return;
+  if (gpu->status) return;
   bus *b = bus_of(gpu, gpu->bus);
   t->bus = b;
   t->ordinal = gpu->card.ordinal;
@@ -152,6 +152,12 @@ static void run(cueig_gpu *gpu, transfer *t) {
 
 void cueig_gpu_upload(cueig_gpu *gpu, void *dst, const void *src, int64_t column_bytes,
                       int64_t columns, int64_t pitch) {
+  if (column_bytes * columns >= DIRECT_BYTES) (void)cueig_gpu_wait(gpu);
+  cueig_gpu_upload_ahead(gpu, dst, src, column_bytes, columns, pitch);
+}
+
+void cueig_gpu_upload_ahead(cueig_gpu *gpu, void *dst, const void *src, int64_t column_bytes,
+                            int64_t columns, int64_t pitch) {
   const int64_t bytes = column_bytes * columns;
   const bool packed = pitch == column_bytes || columns == 1;
   if (bytes >= DIRECT_BYTES) {
@@ -167,6 +173,7 @@ void cueig_gpu_upload(cueig_gpu *gpu, void *dst, const void *src, int64_t column
 
 void cueig_gpu_download(cueig_gpu *gpu, void *dst, const void *src, int64_t bytes) {
   if (bytes >= DIRECT_BYTES) {
+    (void)cueig_gpu_wait(gpu);
     run(gpu, &(transfer){.upward = false, dst, (char *)src, bytes});
     return;
   }

@@ -9,6 +9,10 @@ void cueig_gpu_upload(cueig_gpu *gpu, void *dst, const void *src, int64_t column
                       int64_t columns, int64_t pitch);
 void cueig_gpu_download(cueig_gpu *gpu, void *dst, const void *src, int64_t bytes);
 
+// An upload that need not wait for the work queued so far, which must not use `dst`.
+void cueig_gpu_upload_ahead(cueig_gpu *gpu, void *dst, const void *src, int64_t column_bytes,
+                            int64_t columns, int64_t pitch);
+
 // A stream and two slots of pinned memory, for a thread that makes its own transfers.
 enum { CUEIG_LANES = 16, CUEIG_SLOT_BYTES = 2 << 20 };
 typedef struct cueig_lane {

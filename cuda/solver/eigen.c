@@ -4,6 +4,18 @@
 // What the caller has given room for, if that is known before the solve.
 typedef enum output { UNKNOWN, VALUES, PAIRS } output;
 
+static int64_t pairs_found(const cueig_solver *solver) {
+  return cueig_is_reduced(&solver->problem) ? solver->reduced.count : solver->dense.spectrum.count;
+}
+
+static cueig_status solve_matrix(cueig_solver *solver, const cueig_job *job, cueig_error *error) {
+  if (!cueig_is_reduced(job->problem)) return cueig_dense_solve(&solver->dense, job, error);
+  const cueig_batch_job lone = {job->problem,       &(cueig_batch){1, job->a},
+                                solver->plan.route, job->meter,
+                                job->info,          job->tally};
+  return cueig_reduced_solve(&solver->dense, &lone, &solver->reduced, error);
+}
+
 static cueig_status solve(cueig_solver *solver, cueig_type type, const void *a, int64_t n,
                           const cueig_options *options, output wanted, int64_t *count,
                           cueig_info *info, cueig_error *error) {
@@ -20,13 +32,13 @@ static cueig_status solve(cueig_solver *solver, cueig_type type, const void *a, 
                          .meter = cueig_meter_of(&problem->options),
                          .info = &solver->info,
                          &solver->tally};
-  solver->dense.spectrum.count = 0;
+  solver->dense.spectrum.count = solver->reduced.count = 0;
   CUEIG_TRY(cueig_meter_report(job.meter, 0, error));
-  if (n > 0) CUEIG_TRY(cueig_dense_solve(&solver->dense, &job, error));
+  if (n > 0) CUEIG_TRY(solve_matrix(solver, &job, error));
   CUEIG_TRY(cueig_meter_report(job.meter, 1, error));
 
   solver->solved = true;
-  if (count) *count = solver->dense.spectrum.count;
+  if (count) *count = pairs_found(solver);
   cueig_solver_report(solver, 1, info);
   return CUEIG_OK;
 }
@@ -44,11 +56,13 @@ static cueig_status fetch(cueig_solver *solver, double *values, void *vectors, c
     return cueig_fail(error, CUEIG_ERROR_OPTION, "there is no solve to fetch");
   }
   const cueig_problem *problem = &solver->problem;
-  if (solver->dense.spectrum.count == 0) return CUEIG_OK;
+  if (pairs_found(solver) == 0) return CUEIG_OK;
   if (!values) return cueig_fail(error, CUEIG_ERROR_SHAPE, "the array for the values is NULL");
   if (vectors && problem->options.values_only) {
     return cueig_fail(error, CUEIG_ERROR_OPTION, "the solve was for values only");
   }
+  if (cueig_is_reduced(problem))
+    return cueig_reduced_fetch(&solver->reduced, problem, values, vectors, error);
   return cueig_dense_fetch(&solver->dense, problem, values, vectors, error);
 }
 

@@ -24,6 +24,7 @@ import (
 	_ "github.com/cueig/cueig/cuda/kernels/batch"
 	_ "github.com/cueig/cueig/cuda/kernels/common"
 	_ "github.com/cueig/cueig/cuda/kernels/dense"
+	_ "github.com/cueig/cueig/cuda/reduced"
 )
 
 //go:embed *.h

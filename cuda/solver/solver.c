@@ -39,6 +39,7 @@ static cueig_status set_up(cueig_solver *solver, const cueig_options *callers, c
   CUEIG_TRY(cueig_options_read(&options, callers, error));
   CUEIG_TRY(cueig_options_admit(&options, CUEIG_CALL_NEW_SOLVER, 0, error));
   solver->place = cueig_place_of(&options, callers);
+  solver->storage = (cueig_storage){options.row_major, options.triangle};
   if (options.backend == CUEIG_BACKEND_GPU)
     CUEIG_TRY(open_gpu(&solver->dense, options.device, error));
   return open_peers(solver, &options, error);
@@ -106,6 +107,10 @@ static cueig_status describe_machine(cueig_solver *solver, const cueig_request *
 }
 
 cueig_status cueig_solver_plan(cueig_solver *solver, cueig_request request, cueig_error *error) {
+  const int64_t members = request.work == CUEIG_WORK_MATRIX ? 1 : request.count;
+  CUEIG_TRY(cueig_check_metric_count(request.problem, members, error));
+  const cueig_problem hermitian = cueig_problem_for_engines(request.problem);
+  request.problem = &hermitian;
   cueig_machine machine;
   cueig_error absence;
   if (describe_machine(solver, &request, &machine, &absence)) {
@@ -118,21 +123,26 @@ cueig_status cueig_solver_plan(cueig_solver *solver, cueig_request request, cuei
                               machine.card ? machine.card->ordinal : -1, plan->algorithm};
   memcpy(solver->info.reason, plan->reason, strlen(plan->reason));
   atomic_init(&solver->tally.count, 0);
+  atomic_init(&solver->tally.loss, 0);
   return open_peers(solver, &request.problem->options, error);
 }
 
 // ---- The end of a call ----
 
 void cueig_solver_report(cueig_solver *solver, int64_t members, cueig_info *info) {
-  const int64_t again = solver->tally.count;
+  const int64_t again =
+      cueig_min(solver->tally.count, members);  // a member may have several solves
+  const double loss = solver->tally.loss;
+  cueig_text reason = {solver->info.reason, sizeof solver->info.reason, 0};
   if (again > 0) {
     const cueig_engine *by = solver->tally.by;
-    cueig_text reason = {solver->info.reason, sizeof solver->info.reason, 0};
     if (members > 1)
       cueig_append(&reason, "%" PRId64 " of %" PRId64 " members were ", again, members);
-    cueig_append(&reason, "solved again by %s, as the first try gave no sound result; %s", by->name,
-                 solver->plan.reason);
+    cueig_append(&reason, "solved again by %s, as the first try gave no sound result; ", by->name);
     if (again == members) solver->info.algorithm = by->algorithm;
   }
+  if (loss > 0)
+    cueig_append(&reason, "the metric is ill-conditioned, and leaves errors of about %.0e; ", loss);
+  if (reason.length > 0) cueig_append(&reason, "%s", solver->plan.reason);
   cueig_copy_out(info, &solver->info, sizeof *info);
 }

@@ -2,19 +2,22 @@
 #ifndef CUEIG_SOLVER_SOLVER_H
 #define CUEIG_SOLVER_SOLVER_H
 
+#include "reduced/reduced.h"
 #include "solver/plan.h"
 
 struct cueig_solver {
   cueig_place place;
-  cueig_dense dense;   // its GPU is opened when first needed
-  cueig_dense *peers;  // for the listed devices after the first; made when first needed
+  cueig_storage storage;  // as the options said when it was made
+  cueig_dense dense;      // its GPU is opened when first needed
+  cueig_dense *peers;     // for the listed devices after the first; made when first needed
 
   // The last call.
   cueig_problem problem;
   cueig_plan plan;
   cueig_info info;
   cueig_tally tally;
-  bool solved;  // there is a result to fetch
+  cueig_waiting reduced;  // the pairs of one matrix that has a metric or is unitary
+  bool solved;            // there is a result to fetch
 };
 
 // Forgets the last call, and checks the order and the options of the next.

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/platform.h"
-#include "batch/batch.h"
 
 typedef struct share {
   struct crew *crew;
@@ -30,7 +29,8 @@ typedef struct crew {
 // A peer's card may be of another model.
 static cueig_status check_peer(const cueig_solver *solver, const cueig_card *card,
                                cueig_error *error) {
-  if (cueig_plan_suits(&solver->plan, &solver->problem, card)) return CUEIG_OK;
+  const cueig_problem hermitian = cueig_problem_for_engines(&solver->problem);
+  if (cueig_plan_suits(&solver->plan, &hermitian, card)) return CUEIG_OK;
   return cueig_fail(error, CUEIG_ERROR_OPTION,
                     "GPU %d cannot run the kernels chosen for GPU %d: list it first", card->ordinal,
                     solver->info.device);
@@ -40,7 +40,8 @@ static cueig_status check_peer(const cueig_solver *solver, const cueig_card *car
 // one device would make.
 static cueig_status fix_cut(cueig_gpu *gpu, const cueig_batch_job *job, int64_t *piece_count,
                             cueig_error *error) {
-  if (job->route.pieces != &cueig_cusolver_batched_engine) return CUEIG_OK;
+  if (job->route.pieces != &cueig_cusolver_batched_engine || cueig_is_reduced(job->problem))
+    return CUEIG_OK;
   cueig_gpu_enter(gpu, error);
   *piece_count = cueig_pipeline_piece_count(gpu, job);
   return cueig_gpu_leave(gpu);
@@ -107,7 +108,7 @@ static void work(void *context, int worker) {
   const cueig_batch_job job = {c->whole->problem,        &s->batch, c->whole->route,
                                {note_progress, s, 0, 1}, &s->info,  c->whole->tally};
   s->failed =
-      cueig_batch_solve(cueig_solver_device(c->solver, worker), &job, &s->error) != CUEIG_OK;
+      cueig_reduced_batch(cueig_solver_device(c->solver, worker), &job, &s->error) != CUEIG_OK;
   c->running--;
 }
 
@@ -134,7 +135,7 @@ cueig_status cueig_spread(cueig_solver *solver, const cueig_batch *batch, cueig_
       problem,       batch,         solver->plan.route, cueig_meter_of(&problem->options),
       &solver->info, &solver->tally};
   if (!listed || batch->count < 2 || problem->n == 0)
-    return cueig_batch_solve(&solver->dense, &whole, error);
+    return cueig_reduced_batch(&solver->dense, &whole, error);
 
   int64_t piece_count = 0;
   CUEIG_TRY(fix_cut(solver->dense.gpu, &whole, &piece_count, error));

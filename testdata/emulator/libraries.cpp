@@ -17,7 +17,14 @@ using Syevd = void(const char *, const char *, const int *, void *, const int *,
                    const int *, int *, const int *, int *);
 using Heevd = void(const char *, const char *, const int *, void *, const int *, void *, void *,
                    const int *, void *, const int *, int *, const int *, int *);
+using Trsm = void(const char *, const char *, const char *, const char *, const int *, const int *,
+                  const void *, const void *, const int *, void *, const int *);
+using Potrf = void(const char *, const int *, void *, const int *, int *);
 extern "C" {
+Trsm dtrsm_, ztrsm_;
+Potrf dpotrf_, zpotrf_;
+void dsygvd_(const int *, const char *, const char *, const int *, double *, const int *, double *,
+             const int *, double *, double *, const int *, int *, const int *, int *);
 Gemm sgemm_, dgemm_, cgemm_, zgemm_;
 Syevd ssyevd_, dsyevd_;
 Heevd cheevd_, zheevd_;
@@ -96,6 +103,18 @@ EXPORT int cublasCreate_v2(void **handle) { return create(handle); }
 EXPORT int cublasDestroy_v2(void *handle) { return destroy(handle); }
 EXPORT int cublasSetStream_v2(void *, void *) { return 0; }
 EXPORT int cublasSetMathMode(void *, int) { return 0; }
+
+#define TRSM(letter, T, solve)                                                                     \
+  EXPORT int cublas##letter##trsm_v2(void *, int side, int fill, int op, int diagonal, int m,      \
+                                     int n, const T *alpha, const T *a, int lda, T *b, int ldb) {  \
+    require_matrix("trsm's A", a, side ? n : m, side ? n : m, lda, sizeof(T));                     \
+    require_matrix("trsm's B", b, m, n, ldb, sizeof(T));                                           \
+    solve(&"LR"[side], &"LU"[fill], &"NTC"[op], &"NU"[diagonal], &m, &n, alpha, a, &lda, b, &ldb); \
+    return 0;                                                                                      \
+  }
+
+TRSM(D, double, dtrsm_)
+TRSM(Z, std::complex<double>, ztrsm_)
 
 #define GEMMS(letter, T, multiply)                                                               \
   EXPORT int cublas##letter##gemm_v2(void *, int op_a, int op_b, int m, int n, int k,            \
@@ -190,6 +209,56 @@ EXPORT int cusolverDnXsyevBatched(void *handle, void *params, int job, int fill,
                             device_work + m * each, each, host_work, host_bytes, info + m);
   }
   return code;
+}
+
+EXPORT int cusolverDnXpotrf_bufferSize(void *, void *, int, int64_t n, int type, const void *,
+                                       int64_t lda, int compute_type, size_t *device_bytes,
+                                       size_t *host_bytes) {
+  if (real_type(type) != NV_CUDA_R_64F) fail("potrf is emulated only in double precision");
+  if (n < 0 || lda < std::max<int64_t>(n, 1) || compute_type != type) return CUSOLVER_INVALID_VALUE;
+  *device_bytes = 32 * n * bytes_of(type);
+  *host_bytes = 0;
+  return 0;
+}
+
+// cuSOLVER does not say what it leaves in the row at which it stops, so that looks sound here.
+EXPORT int cusolverDnXpotrf(void *handle, void *params, int fill, int64_t n, int type, char *a,
+                            int64_t lda, int compute_type, void *device_work, size_t device_bytes,
+                            void *, size_t host_bytes, int *info) {
+  size_t device_needs = 0, host_needs = 0;
+  if (cusolverDnXpotrf_bufferSize(handle, params, fill, n, type, a, lda, compute_type,
+                                  &device_needs, &host_needs) ||
+      device_bytes < device_needs || host_bytes < host_needs) {
+    return CUSOLVER_INVALID_VALUE;
+  }
+  require_matrix("potrf's A", a, n, n, lda, bytes_of(type));
+  require_on_device("potrf's workspace", device_work, device_bytes);
+  require_on_device("potrf's info", info, sizeof *info);
+  const int order = int(n), stride = int(lda);
+  (type == NV_CUDA_R_64F ? dpotrf_ : zpotrf_)(&"LU"[fill], &order, a, &stride, info);
+  if (*info > 0) *reinterpret_cast<double *>(a + (*info - 1) * (lda + 1) * bytes_of(type)) = 1;
+  memset(device_work, POISON, device_bytes);
+  return 0;
+}
+
+EXPORT int cusolverDnDsygvd_bufferSize(void *, int, int, int, int n, const double *, int,
+                                       const double *, int, const double *, int *elements) {
+  *elements = 2 * n * n + 6 * n + 1;
+  return 0;
+}
+
+EXPORT int cusolverDnDsygvd(void *, int kind, int job, int fill, int n, double *a, int lda,
+                            double *b, int ldb, double *w, double *work, int elements, int *info) {
+  require_matrix("sygvd's A", a, n, n, lda, sizeof *a);
+  require_matrix("sygvd's B", b, n, n, ldb, sizeof *b);
+  require_on_device("sygvd's W", w, n * sizeof *w);
+  require_on_device("sygvd's workspace", work, elements * sizeof *work);
+  require_on_device("sygvd's info", info, sizeof *info);
+  const int length = 5 * n + 3;
+  std::vector<int> integers(length);
+  dsygvd_(&kind, &"NV"[job], &"LU"[fill], &n, a, &lda, b, &ldb, w, work, &elements, integers.data(),
+          &length, info);
+  return 0;
 }
 
 EXPORT int cusolverDnCreateSyevjInfo(void **settings) { return create(settings); }

@@ -169,6 +169,41 @@ void one_point() {
   note(vectors);
 }
 
+// The metric is diagonal, and so ill-conditioned that its condition is estimated.
+void metric(cueig_backend backend, cueig_algorithm algorithm, int n) {
+  std::vector<double> b(n * n);
+  for (int i = 0; i < n; i++) b[i * (n + 1)] = i == n / 2 ? 1e-8 : 1;
+  cueig_options options = by(algorithm);
+  options.metric = b.data();
+  solve_and_fetch(make_solver(backend).get(), random_numbers(n * n), n, options);
+}
+
+void unitary(cueig_backend backend) {
+  constexpr int n = 2, count = 2;
+  const std::vector<Complex> u = {0, 1, 1, 0, 0.6, {0, 0.8}, {0, 0.8}, 0.6};
+  cueig_options options = on(backend);
+  options.progress = progress;
+  options.unitary = 1;
+  std::vector<double> values(count * n);
+  std::vector<Complex> vectors(u.size());
+  step(cueig_eigen_batch, make_solver(backend).get(), CUEIG_COMPLEX128, u.data(), n, count,
+       &options, values.data(), vectors.data(), nullptr);
+  note(values);
+  note(vectors);
+}
+
+void borrowed_product() {
+  const std::vector<double> a = random_numbers(4);
+  const auto x = upload(CUEIG_BACKEND_GPU, a), square = upload(CUEIG_BACKEND_GPU, a);
+  int device = 0;
+  void *const data = cueig_buffer_data(x.get(), &device);
+  cueig_buffer *wrapped = nullptr;
+  step(cueig_buffer_wrap, &wrapped, CUEIG_FLOAT64, data, a.size(), device);
+  const Owned<cueig_buffer> owner{wrapped, cueig_buffer_destroy};
+  step(cueig_buffer_multiply, square.get(), x.get(), wrapped, 2, 2, 2, nullptr);
+  note_buffer(square, a.size());
+}
+
 constexpr cueig_backend CPU = CUEIG_BACKEND_CPU, GPU = CUEIG_BACKEND_GPU;
 
 }  // namespace
@@ -190,6 +225,11 @@ const std::vector<Scenario> scenarios = {
     {"hamiltonian-cpu", [] { hamiltonian(CPU, 3); }},
     {"hamiltonian", [] { hamiltonian(GPU, 3); }},
     {"hamiltonian-stacks", [] { hamiltonian(GPU, 33); }},
+    {"metric-cpu", [] { metric(CPU, CUEIG_ALGORITHM_BUILTIN, 5); }},
+    {"metric", [] { metric(GPU, CUEIG_ALGORITHM_CUSOLVER, 129); }},
+    {"unitary-cpu", [] { unitary(CPU); }},
+    {"unitary", [] { unitary(GPU); }},
+    {"borrowed-product", borrowed_product},
     {"large-transfers", large_transfers},
     {"addition", addition_in_pieces},
 };

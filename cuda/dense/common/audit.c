@@ -11,9 +11,19 @@ enum { RATIO_LIMIT = 30 };
 // The errors of a cluster's eigenvalues can all have one sign. So many ulp are allowed for each.
 enum { DRIFT = 2 };
 
+static double ulps_allowed(double n) { return fmax(LEAST_BOUND, BOUND_PER_ROOT * sqrt(n)); }
+
+static double ulp_of(const cueig_problem *problem) {
+  return problem->scalar->is_single ? FLT_EPSILON : DBL_EPSILON;
+}
+
+double cueig_column_bound(const cueig_problem *problem) {
+  return ulps_allowed((double)problem->n) * ulp_of(problem);
+}
+
 cueig_tolerances cueig_tolerances_for(const cueig_problem *problem, bool lenient) {
-  const double n = (double)problem->n, bound = fmax(LEAST_BOUND, BOUND_PER_ROOT * sqrt(n));
-  const double ulp = (problem->scalar->is_single ? FLT_EPSILON : DBL_EPSILON) * (lenient ? 2 : 1);
+  const double n = (double)problem->n, bound = ulps_allowed(n);
+  const double ulp = ulp_of(problem) * (lenient ? 2 : 1);
   // The QL iteration, which is in double precision, adds a drift that grows with the order.
   const double ql_drift = (lenient ? bound : sqrt(n) / 4) * DBL_EPSILON;
   return (cueig_tolerances){fmin(bound, RATIO_LIMIT * sqrt(n)) / 2 * ulp,

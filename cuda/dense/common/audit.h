@@ -6,6 +6,9 @@
 #include "base/problem.h"
 #include "kernels/dense/audit.h"
 
+// The contract's bound on a column's error.
+double cueig_column_bound(const cueig_problem *problem);
+
 // The estimates are rough, so a result must show half the contract's bound. The last that can be
 // had for a matrix is `lenient`ly held to the bound itself.
 cueig_tolerances cueig_tolerances_for(const cueig_problem *problem, bool lenient);

@@ -2,6 +2,8 @@
 #ifndef CUEIG_DENSE_COMMON_JOB_H
 #define CUEIG_DENSE_COMMON_JOB_H
 
+#include <stdatomic.h>
+
 #include "cpu/room.h"
 #include "dense/common/engine.h"
 
@@ -11,11 +13,17 @@ typedef struct cueig_lineup {
   const cueig_engine *const *reserves;  // of its back end, up to a NULL
 } cueig_lineup;
 
-// The matrices that were solved again, on any thread.
+// The matrices that were solved again, and the accuracy that was lost, on any thread.
 typedef struct cueig_tally {
   _Atomic int64_t count;
   const cueig_engine *_Atomic by;  // the engine that gave the last of them
+  _Atomic double loss;             // the worst error that a metric's condition has excused, or 0
 } cueig_tally;
+
+static inline void cueig_tally_loss(cueig_tally *tally, double error) {
+  double seen = tally->loss;
+  while (seen < error && !atomic_compare_exchange_weak(&tally->loss, &seen, error)) continue;
+}
 
 static inline void cueig_tally_add(cueig_tally *tally, const cueig_engine *by) {
   if (!tally) return;

@@ -20,6 +20,10 @@ static int64_t column_bytes(const cueig_bare_eigen *e) {
   return e->n * cueig_scalar_of(e->type)->bytes;
 }
 
+static int64_t input_columns(const cueig_bare_eigen *e) { return e->has_metric ? 2 * e->n : e->n; }
+
+static double *metric_after(void *matrix, const cueig_bare_eigen *e) { return (double *)matrix + e->n * e->n; }
+
 // The arguments that a solve shares with the query for its workspace.
 typedef struct call {
   int job, type, value_type;
@@ -35,7 +39,12 @@ static call call_for(const cueig_bare_eigen *e) {
 
 static void query_workspace(cueig_gpu *gpu, cueig_bare_eigen *e) {
   call c = call_for(e);
-  if (e->lowest) {
+  if (e->has_metric) {
+    const int n = (int)e->n;
+    int elements = 0;
+    CUEIG_CUSOLVER(gpu, cusolverDnDsygvd_bufferSize, gpu->solver, NV_CUSOLVER_EIG_TYPE_1, c.job, NV_CUBLAS_FILL_MODE_LOWER, n, NULL, n, NULL, n, NULL, &elements);
+    e->device_bytes = (size_t)elements * sizeof(double);
+  } else if (e->lowest) {
     CUEIG_CUSOLVER(gpu, cusolverDnXsyevdx_bufferSize, gpu->solver, gpu->solver_params, c.job,
                    NV_CUSOLVER_EIG_RANGE_I, NV_CUBLAS_FILL_MODE_LOWER, e->n, c.type, NULL, e->n,
                    &c.unused_bound, &c.unused_bound, 1, e->lowest, &c.found, c.value_type, NULL,
@@ -49,8 +58,8 @@ static void query_workspace(cueig_gpu *gpu, cueig_bare_eigen *e) {
 
 static int64_t lay_out(cueig_bare_eigen *e, void *base) {
   cueig_arena arena = {base, 0};
-  e->input = cueig_take(&arena, e->n, column_bytes(e));
-  e->a = cueig_take(&arena, e->n, column_bytes(e));
+  e->input = cueig_take(&arena, input_columns(e), column_bytes(e));
+  e->a = cueig_take(&arena, input_columns(e), column_bytes(e));
   e->values = cueig_take(&arena, e->n, value_scalar(e)->bytes);
   e->info = cueig_take(&arena, 1, sizeof *e->info);
   e->work = cueig_take(&arena, (int64_t)e->device_bytes, 1);
@@ -64,7 +73,7 @@ bool cueig_bare_offers_stages(const cueig_gpu *gpu) {
   return gpu->card.cusolver_version >= FIRST_VERSION_WITH_STAGES;
 }
 
-cueig_status cueig_bare_prepare(cueig_gpu *gpu, cueig_bare_eigen *e, const void *matrix,
+cueig_status cueig_bare_prepare(cueig_gpu *gpu, cueig_bare_eigen *e, const void *matrix, const void *metric,
                                 cueig_error *error) {
   cueig_gpu_enter(gpu, error);
   cueig_cusolver_prepare(gpu);
@@ -73,12 +82,13 @@ cueig_status cueig_bare_prepare(cueig_gpu *gpu, cueig_bare_eigen *e, const void 
   query_workspace(gpu, e);
   lay_out(e, cueig_gpu_reserve(gpu, NO_LIMIT, lay_out(e, NULL)));
   upload(gpu, e->input, matrix, e->n * column_bytes(e));
+  if (e->has_metric && !gpu->status) upload(gpu, metric_after(e->input, e), metric, e->n * column_bytes(e));
   return cueig_gpu_leave(gpu);
 }
 
 cueig_status cueig_bare_restore(cueig_gpu *gpu, const cueig_bare_eigen *e, cueig_error *error) {
   cueig_gpu_enter(gpu, error);
-  cueig_gpu_copy(gpu, e->a, e->input, e->n * column_bytes(e));
+  cueig_gpu_copy(gpu, e->a, e->input, input_columns(e) * column_bytes(e));
   return cueig_gpu_leave(gpu);
 }
 
@@ -86,7 +96,10 @@ cueig_status cueig_bare_solve(cueig_gpu *gpu, const cueig_bare_eigen *e, void *h
                               cueig_error *error) {
   call c = call_for(e);
   cueig_gpu_enter(gpu, error);
-  if (e->lowest) {
+  if (e->has_metric) {
+    const int n = (int)e->n;
+    CUEIG_CUSOLVER(gpu, cusolverDnDsygvd, gpu->solver, NV_CUSOLVER_EIG_TYPE_1, c.job, NV_CUBLAS_FILL_MODE_LOWER, n, e->a, n, metric_after(e->a, e), n, e->values, e->work, (int)(e->device_bytes / sizeof(double)), e->info);
+  } else if (e->lowest) {
     CUEIG_CUSOLVER(gpu, cusolverDnXsyevdx, gpu->solver, gpu->solver_params, c.job,
                    NV_CUSOLVER_EIG_RANGE_I, NV_CUBLAS_FILL_MODE_LOWER, e->n, c.type, e->a, e->n,
                    &c.unused_bound, &c.unused_bound, 1, e->lowest, &c.found, c.value_type,

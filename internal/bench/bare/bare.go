@@ -105,7 +105,19 @@ func Eigen[T cueig.Scalar](a []T, n int, job Job, more More) (*Solution[T], erro
 	}
 	var s *Solution[T]
 	err := with(func(d *device) (err error) {
-		s, err = eigen(d, a, n, job, more)
+		s, err = eigen(d, a, nil, n, job, more)
+		return err
+	})
+	return s, err
+}
+
+// Generalised is [Eigen] for all pairs of A v = w B v, by cusolverDnDsygvd.
+func Generalised(a, b []float64, n int, more More) (s *Solution[float64], err error) {
+	if n < 1 || len(a) != n*n || len(b) != n*n {
+		return nil, fmt.Errorf("%w: %d and %d elements, order %d", cueig.ErrShape, len(a), len(b), n)
+	}
+	err = with(func(d *device) (err error) {
+		s, err = eigen(d, a, b, n, Job{}, more)
 		return err
 	})
 	return s, err

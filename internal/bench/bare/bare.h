@@ -12,18 +12,19 @@ typedef struct cueig_bare_eigen {
   int64_t n;
   int64_t lowest;  // 0 means all pairs, by syevd; otherwise it is syevdx
   bool vectors;
-  int stages;  // of the reduction: 1 or 2 where cuSOLVER offers the choice, and 0 for its own
+  int stages;       // of the reduction: 1 or 2 where cuSOLVER offers the choice, and 0 for its own
+  bool has_metric;  // it is cusolverDnDsygvd, for all pairs in float64
 
   size_t device_bytes, host_bytes;  // the workspace that cuSOLVER asked for
-  void *input, *a, *values, *work;
+  void *input, *a, *values, *work;  // a metric follows the matrix in the first two
   int *info;
 } cueig_bare_eigen;
 
 bool cueig_bare_offers_stages(const cueig_gpu *gpu);
 
-// Sets the second group of fields, in the workspace of `gpu`, and uploads the matrix.
+// Sets the second group of fields, in the workspace of `gpu`, and uploads the matrices.
 cueig_status cueig_bare_prepare(cueig_gpu *gpu, cueig_bare_eigen *e, const void *matrix,
-                                cueig_error *error);
+                                const void *metric, cueig_error *error);
 
 // Copies the input over what the last solve left.
 cueig_status cueig_bare_restore(cueig_gpu *gpu, const cueig_bare_eigen *e, cueig_error *error);

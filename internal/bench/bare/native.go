@@ -68,12 +68,12 @@ func product[W float64 | complex128](d *device, adjoint bool, m, n, k int, a, b,
 		address(a), address(b), address(c), d.detail))
 }
 
-func eigen[T cueig.Scalar](d *device, a []T, n int, job Job, more More) (*Solution[T], error) {
+func eigen[T cueig.Scalar](d *device, a, metric []T, n int, job Job, more More) (*Solution[T], error) {
 	e := &C.cueig_bare_eigen{
 		_type: typeOf[T](), n: C.int64_t(n), lowest: C.int64_t(job.Lowest), vectors: C.bool(!job.ValuesOnly),
-		stages: C.int(job.Stages),
+		stages: C.int(job.Stages), has_metric: metric != nil,
 	}
-	if err := d.check(C.cueig_bare_prepare(d.gpu, e, address(a), d.detail)); err != nil {
+	if err := d.check(C.cueig_bare_prepare(d.gpu, e, address(a), address(metric), d.detail)); err != nil {
 		return nil, err
 	}
 	hostWork := make([]complex128, e.host_bytes/16+1)

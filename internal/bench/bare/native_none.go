@@ -23,7 +23,9 @@ func product[W float64 | complex128](*device, bool, int, int, int, []W, []W, []W
 	return errNoCgo
 }
 
-func eigen[T cueig.Scalar](*device, []T, int, Job, More) (*Solution[T], error) { return nil, errNoCgo }
+func eigen[T cueig.Scalar](*device, []T, []T, int, Job, More) (*Solution[T], error) {
+	return nil, errNoCgo
+}
 
 func eigenBatch[T cueig.Scalar](*device, []T, int, BatchJob, More) (*Solution[T], error) {
 	return nil, errNoCgo

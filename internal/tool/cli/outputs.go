@@ -2,6 +2,7 @@ package cli
 
 import (
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -19,9 +20,9 @@ func AddOutput(flags *pflag.FlagSet, path *string, name, usage string) {
 	flags.Lookup(name).Annotations = map[string][]string{writesFile: nil}
 }
 
-// checkOutputs refuses a file that cannot be written, or that would replace the input or another
-// output. input is nil if there is none.
-func checkOutputs(cmd *cobra.Command, input *Input) error {
+// checkOutputs refuses a file that cannot be written, or that would replace an input or another
+// output. An input may be nil.
+func checkOutputs(cmd *cobra.Command, inputs ...*Input) error {
 	var outputs []*pflag.Flag
 	cmd.Flags().VisitAll(func(f *pflag.Flag) {
 		if _, writes := f.Annotations[writesFile]; writes && f.Value.String() != "" {
@@ -30,7 +31,7 @@ func checkOutputs(cmd *cobra.Command, input *Input) error {
 	})
 	for i, f := range outputs {
 		path := f.Value.String()
-		if input != nil && input.is(cmd, path) {
+		if slices.ContainsFunc(inputs, func(input *Input) bool { return input != nil && input.is(cmd, path) }) {
 			return Usagef("--%s %s is the same file as the input, which it would overwrite", f.Name, path)
 		}
 		for _, earlier := range outputs[:i] {

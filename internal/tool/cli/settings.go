@@ -31,6 +31,8 @@ type Settings struct {
 	Backend           string
 	ValuesOnly, Check bool
 	Out               string
+	Unitary           bool  // solve alone has this flag, and the next
+	Metric            Input // its Path is empty if there is none
 	selection
 
 	algorithm, scalar string
@@ -60,6 +62,12 @@ func (s *Settings) validate(cmd *cobra.Command, e Engine, input *Input) error {
 	if flags := s.Selecting(); len(flags) > 1 {
 		return Usagef("%s and %s cannot be combined", flags[0], flags[1])
 	}
+	if s.Unitary && s.Metric.Path != "" {
+		return Usagef("--metric and --unitary cannot be combined")
+	}
+	if s.Unitary && strings.HasPrefix(s.scalar, "float") {
+		return Usagef("the vectors of a unitary matrix are complex, so --type must be complex64 or complex128")
+	}
 	if s.Check && s.ValuesOnly {
 		return Usagef("--check needs the eigenvectors, which --values-only skips")
 	}
@@ -73,7 +81,7 @@ func (s *Settings) validate(cmd *cobra.Command, e Engine, input *Input) error {
 			return Usagef("%w", err)
 		}
 	}
-	if err := e.Once(func() error { return checkOutputs(cmd, input) }); err != nil {
+	if err := e.Once(func() error { return checkOutputs(cmd, input, &s.Metric) }); err != nil {
 		return err
 	}
 	return e.Validate(s)

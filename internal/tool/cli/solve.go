@@ -49,6 +49,9 @@ func NewSolveCommand(e Engine, limit matfile.Size) *cobra.Command {
 	AddChoice(flags, &file.decimal, "decimal", "", []string{"point", "comma"}, "the decimal mark of a text, where it is ambiguous")
 	AddChoice(flags, &file.labels, "labels", "", []string{"row", "column", "both"}, "a table's first row or column of numbers holds labels")
 	file.text.register(flags)
+	flags.StringVar(&s.Metric.Path, "metric", "", "solve A v = w B v, with the positive definite B in `FILE`")
+	flags.StringVar(&s.Metric.variable, "metric-var", "", "the `NAME` of the metric in its file, as for --var")
+	flags.BoolVar(&s.Unitary, "unitary", false, "the matrix is unitary: find the phases w of U v = exp(i w) v")
 	flags.Var(&file.limit, "max-size", "refuse a matrix that takes more memory than this")
 	return cmd
 }
@@ -61,6 +64,13 @@ func requirePipe(cmd *cobra.Command) error {
 }
 
 func runSolve(cmd *cobra.Command, e Engine, s *Settings, file Input) error {
+	s.Metric.limit = file.limit
+	switch {
+	case s.Metric.Path == "" && (cmd.Flags().Changed("metric") || s.Metric.variable != ""):
+		return Usagef("name the metric's file with --metric")
+	case s.Metric.Path == Stdin && file.Path == Stdin:
+		return Usagef("the matrix and the metric cannot both come from stdin")
+	}
 	if err := s.validate(cmd, e, &file); err != nil {
 		return err
 	}

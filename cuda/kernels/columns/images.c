@@ -1,0 +1,3 @@
+#include "kernels/columns/images.h"
+
+CUEIG_DEFINE_IMAGES(CUEIG_COLUMNS_IMAGES)
