@@ -31,6 +31,7 @@ var layers = [][]string{
 	{"reduced"},
 	{"solver"},
 	{"operator"},
+	{"pairs"},
 	{"dynamics/walk"},
 	{"dynamics/host", "dynamics/device"},
 	{"dynamics"},
