@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -66,9 +65,8 @@ func (in[T]) solveSweep(cmd *cobra.Command, s *cli.Settings, sweep cli.Sweep) (*
 	for m := range sweep.Count {
 		coefficients = append(coefficients, sweep.Coefficients(sweep.Point(m))...)
 	}
-	operators, exponents := shrinkSweep[T](sweep.N, sweep.Operators, coefficients)
-	j.exponents = exponents
-	h, err := cli.NewHamiltonian[T](s, sweep.N, operators)
+	j.exponents = shrinkSweep[T](sweep.N, sweep.Operators, coefficients)
+	h, err := cueig.NewHamiltonianOf[T](sweep.Operators, s.Place()...)
 	if err != nil {
 		return nil, err
 	}
@@ -100,20 +98,8 @@ func (j *job[T]) solution(member int, matrix []T) workload.Solution {
 		s.Component = func(i, k int) complex128 { return scalar.Widen(r.Vectors[(member*r.K+k)*r.N+i]) }
 	}
 	if r.K > 0 {
-		tolerance := accuracy.ValueTolerance[T](r.N, j.solved[member*r.K:][:r.K], func() float64 { return oneNorm(matrix, r.N) })
+		tolerance := accuracy.ValueTolerance[T](r.N, j.solved[member*r.K:][:r.K], func() float64 { return accuracy.OneNorm(matrix, r.N) })
 		s.Tolerance = math.Ldexp(tolerance, j.exponent(member))
 	}
 	return s
-}
-
-func oneNorm[T cueig.Scalar](a []T, n int) (norm float64) {
-	for column := range slices.Chunk(a, n) {
-		var sum float64
-		for _, v := range column {
-			z := scalar.Widen(v)
-			sum += math.Abs(real(z)) + math.Abs(imag(z))
-		}
-		norm = max(norm, sum)
-	}
-	return norm
 }

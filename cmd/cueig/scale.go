@@ -5,8 +5,10 @@ import (
 	"slices"
 
 	"github.com/cueig/cueig/cgo/cueig"
+	"github.com/cueig/cueig/cgo/cueig/op"
 	"github.com/cueig/cueig/internal/base/dense"
 	"github.com/cueig/cueig/internal/base/scalar"
+	"github.com/cueig/cueig/internal/tool/workload"
 )
 
 // Single precision has a narrow range. A matrix that lies outside it is divided by a power of two
@@ -80,22 +82,22 @@ func shrunk(columns dense.Columns, exponent int) dense.Columns {
 	}
 }
 
-// shrinkSweep moves each operator's scale into its coefficients, and then divides each member's, in
-// place. It returns the new operators, and the members' exponents.
-func shrinkSweep[T cueig.Scalar](n int, operators []dense.Columns, coefficients []float64) (_ []dense.Columns, exponents []int) {
+// shrinkSweep divides each member's coefficients in place, and returns the members' exponents.
+func shrinkSweep[T cueig.Scalar](n int, operators []op.Operator, coefficients []float64) (exponents []int) {
 	if !isSingle[T]() {
-		return operators, nil
+		return nil
 	}
-	operators, sizes := slices.Clone(operators), make([]float64, len(operators))
+	sizes := make([]float64, len(operators))
 	for k, operator := range operators {
-		fraction, exponent := math.Frexp(largestOf[T](n, operator))
-		operators[k], sizes[k] = shrunk(operator, exponent), math.Ldexp(math.Ceil(fraction), exponent) // a power of two, or 0
+		sizes[k] = largestOf[T](n, workload.Columns(operator))
 	}
 	for member := range slices.Chunk(coefficients, len(operators)) {
 		largest := 0.0
-		for k := range member {
-			member[k] *= sizes[k]
-			largest = larger(largest, complex(member[k], 0))
+		for k, c := range member {
+			if sizes[k] == 0 {
+				member[k] = 0 // or it might overflow
+			}
+			largest = larger(largest, complex(c*sizes[k], 0))
 		}
 		exponent := exponentFor(largest)
 		for k, c := range member {
@@ -103,5 +105,5 @@ func shrinkSweep[T cueig.Scalar](n int, operators []dense.Columns, coefficients 
 		}
 		exponents = append(exponents, exponent)
 	}
-	return operators, exponents
+	return exponents
 }

@@ -116,6 +116,14 @@ func (a Operator) Adjoint() Operator {
 	})
 }
 
+// Column gives add each term's entries in a column, so a row may repeat. A misuse has none.
+func (a Operator) Column(col int, add func(row int, v complex128)) {
+	terms, _ := a.Terms()
+	for _, t := range terms {
+		t.column(col, add)
+	}
+}
+
 // Expand gives store each nonzero entry once, column after column. It stops at store's first error.
 func (a Operator) Expand(store func(Entry) error) error {
 	terms, err := a.Terms()

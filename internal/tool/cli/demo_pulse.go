@@ -6,6 +6,7 @@ import (
 	"math/cmplx"
 	"slices"
 
+	"github.com/cueig/cueig/cgo/cueig"
 	"github.com/cueig/cueig/internal/check/accuracy"
 	"github.com/cueig/cueig/internal/tool/hostmem"
 	"github.com/cueig/cueig/internal/tool/workload"
@@ -23,7 +24,7 @@ func (p *rabiPulse) compare(ctx context.Context, s *Settings) ([]workload.Compar
 	if err := hostmem.Admit(bytesPerSlice * float64(p.slices)); err != nil {
 		return nil, err
 	}
-	h, err := NewHamiltonian[float64](s, 2, p.Operators())
+	h, err := cueig.NewHamiltonianOf[float64](p.Operators(), s.Place()...)
 	if err != nil {
 		return nil, err
 	}

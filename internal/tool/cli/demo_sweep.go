@@ -5,8 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cueig/cueig/cgo/cueig"
-	"github.com/cueig/cueig/internal/base/dense"
 	"github.com/cueig/cueig/internal/tool/workload"
 )
 
@@ -77,13 +75,4 @@ func runSweep(cmd *cobra.Command, e Engine, s *Settings, m sweepable, points int
 		r.points = append(r.points, sweep.Point(member))
 	}
 	return e.Once(func() error { return r.deliver(cmd, s, r.printComparison) })
-}
-
-// NewHamiltonian builds the operators, of order n, and hands them to the library where --backend says.
-func NewHamiltonian[T cueig.Scalar](s *Settings, n int, operators []dense.Columns) (*cueig.Hamiltonian[T], error) {
-	matrices := make([][]T, len(operators))
-	for k, operator := range operators {
-		matrices[k] = dense.Build[T](n, operator)
-	}
-	return cueig.NewHamiltonian(matrices, n, s.Place()...)
 }

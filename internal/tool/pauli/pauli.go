@@ -13,22 +13,6 @@ const MaxQubits = 30
 // Bit q of x is set for X or Y on qubit q, and bit q of z for Z or Y, since Y = i X Z.
 type String struct{ x, z uint32 }
 
-// X returns the product of X on each of the qubits.
-func X(qubits ...int) String { return String{x: mask(qubits)} }
-
-// Y returns the product of Y on each of the qubits.
-func Y(qubits ...int) String { return String{x: mask(qubits), z: mask(qubits)} }
-
-// Z returns the product of Z on each of the qubits.
-func Z(qubits ...int) String { return String{z: mask(qubits)} }
-
-func mask(qubits []int) (m uint32) {
-	for _, q := range qubits {
-		m |= 1 << q
-	}
-	return m
-}
-
 // With returns the product of s and t, which act on different qubits.
 func (s String) With(t String) String { return String{s.x | t.x, s.z | t.z} }
 
@@ -39,11 +23,11 @@ func (s String) Overlaps(t String) bool { return (s.x|s.z)&(t.x|t.z) != 0 }
 func Letter(letter byte, qubit int) String {
 	switch letter {
 	case 'X':
-		return X(qubit)
+		return String{x: 1 << qubit}
 	case 'Y':
-		return Y(qubit)
+		return String{1 << qubit, 1 << qubit}
 	case 'Z':
-		return Z(qubit)
+		return String{z: 1 << qubit}
 	}
 	return String{}
 }

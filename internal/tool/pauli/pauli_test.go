@@ -14,11 +14,11 @@ func TestMatrices(t *testing.T) {
 		columns []complex128
 	}{
 		{"identity", Sum{{2, String{}}}, 0, true, []complex128{2}},
-		{"Y", Sum{{1, Y(0)}}, 1, false, []complex128{0, 1i, -1i, 0}},
-		{"qubit 0 is most significant", Sum{{1, Z(0)}, {2, Z(1)}}, 2, true,
+		{"Y", Sum{{1, Letter('Y', 0)}}, 1, false, []complex128{0, 1i, -1i, 0}},
+		{"qubit 0 is most significant", Sum{{1, Letter('Z', 0)}, {2, Letter('Z', 1)}}, 2, true,
 			[]complex128{3, 0, 0, 0, 0, -1, 0, 0, 0, 0, 1, 0, 0, 0, 0, -3}},
-		{"YY", Sum{{1, Y(0, 1)}}, 2, true, []complex128{0, 0, 0, -1, 0, 0, 1, 0, 0, 1, 0, 0, -1, 0, 0, 0}},
-		{"XZ", Sum{{1, X(0).With(Z(1))}}, 2, true, []complex128{0, 0, 1, 0, 0, 0, 0, -1, 1, 0, 0, 0, 0, -1, 0, 0}},
+		{"YY", Sum{{1, Letter('Y', 0).With(Letter('Y', 1))}}, 2, true, []complex128{0, 0, 0, -1, 0, 0, 1, 0, 0, 1, 0, 0, -1, 0, 0, 0}},
+		{"XZ", Sum{{1, Letter('X', 0).With(Letter('Z', 1))}}, 2, true, []complex128{0, 0, 1, 0, 0, 0, 0, -1, 1, 0, 0, 0, 0, -1, 0, 0}},
 	} {
 		n := 1 << c.qubits
 		got := make([]complex128, n*n)
@@ -33,10 +33,10 @@ func TestMatrices(t *testing.T) {
 
 func TestStringsAreBuiltAndMoved(t *testing.T) {
 	s := Letter('X', 0).With(Letter('Y', 1)).With(Letter('I', 2)).With(Letter('Z', 3))
-	if got := s.Move([]int{12, 0, 5, 1}); got != X(12).With(Y(0)).With(Z(1)) {
+	if got := s.Move([]int{12, 0, 5, 1}); got != Letter('X', 12).With(Letter('Y', 0)).With(Letter('Z', 1)) {
 		t.Errorf("got %v", got)
 	}
-	if !s.Overlaps(Z(0)) || s.Overlaps(Y(2)) {
+	if !s.Overlaps(Letter('Z', 0)) || s.Overlaps(Letter('Y', 2)) {
 		t.Error("X0 Y1 Z3 overlaps Z0, and not Y2")
 	}
 }

@@ -2,7 +2,9 @@ package workload
 
 import (
 	"fmt"
-	"math"
+	"slices"
+
+	"github.com/cueig/cueig/cgo/cueig/op"
 )
 
 // Coupled is a pair of transmons at 5 and 5.2 GHz, modelled as Duffing oscillators,
@@ -55,36 +57,33 @@ func (m Coupled) Problem() (Problem, error) {
 	if err := inRange("levels", m.Levels, 3, most); err != nil {
 		return Problem{}, err
 	}
-	return Problem{Title: title, Unit: "GHz", N: m.stride(-1), Columns: m.column, Facts: m.facts}, nil
+	return Problem{Title: title, Unit: "GHz", N: m.stride(-1), Facts: m.facts}.of(m.operator()), nil
 }
 
-func (m Coupled) column(j int, add func(int, complex128)) {
+func (m Coupled) operator() op.Operator {
 	modes := m.modes()
-	occupation := func(i int) int { return j / m.stride(i) % m.Levels }
-	// ladder returns the amplitude for mode i to go up or down by one.
-	ladder := func(i, step int) float64 {
-		upper := max(occupation(i), occupation(i)+step)
-		if upper == m.Levels {
-			return 0
-		}
-		return math.Sqrt(float64(upper))
+	on := func(i int, a op.Operator) op.Operator {
+		return op.Embed(a, i, slices.Repeat([]int{m.Levels}, len(modes)))
 	}
+	a := op.Destroy(m.Levels)
+	var terms []op.Operator
 	for p, mode := range modes {
-		n := float64(occupation(p))
-		add(j, complex(mode.frequency*n+mode.anharmonicity*n*(n-1)/2, 0))
+		terms = append(terms, on(p, diagonal(m.Levels, func(n int) float64 {
+			return mode.frequency*float64(n) + mode.anharmonicity*float64(n*(n-1)/2)
+		})))
 		for q := range p {
 			g := couplerCoupling
 			if p-q == len(modes)-1 {
 				g = m.G
 			}
-			for _, step := range [][2]int{{1, -1}, {-1, 1}, {1, 1}, {-1, -1}} {
-				amplitude := ladder(p, step[0]) * ladder(q, step[1])
-				if amplitude != 0 && (!m.RotatingWave || step[0] != step[1]) {
-					add(j+step[0]*m.stride(p)+step[1]*m.stride(q), complex(g*amplitude, 0))
-				}
+			partner := a
+			if !m.RotatingWave {
+				partner = plusAdjoint(a)
 			}
+			terms = append(terms, times(g, plusAdjoint(on(p, a.Adjoint()).Mul(on(q, partner)))))
 		}
 	}
+	return op.Sum(terms...)
 }
 
 // zz gives each bare state the level whose vector holds more than half of it, and fails if none does.
@@ -107,7 +106,7 @@ func (m Coupled) zz(s Solution) (zz float64, ok bool) {
 func (m Coupled) facts(s Solution) []Comparison {
 	small := m
 	small.Levels = min(m.Levels, convergedLevels)
-	reference := referenceSolution(small.stride(-1), small.column)
+	reference := referenceSolution(small.stride(-1), Columns(small.operator()))
 	tolerance := s.Tolerance
 	if small != m {
 		tolerance = 0 // a smaller basis only estimates the answer

@@ -6,6 +6,8 @@ import (
 	"math"
 	"math/cmplx"
 	"slices"
+
+	"github.com/cueig/cueig/cgo/cueig/op"
 )
 
 // turn returns exp(2 pi i x).
@@ -22,19 +24,14 @@ func (m Ring) Problem() (Problem, error) {
 	if err := inRange("n", m.N, 3, maxOrder); err != nil {
 		return Problem{}, err
 	}
-	hop := -turn(m.Flux / float64(m.N))
 	return Problem{
 		Title:   fmt.Sprintf("Ring of %d sites round %g flux quanta", m.N, m.Flux),
 		N:       m.N,
 		Complex: true,
-		Columns: func(j int, add func(int, complex128)) {
-			add((j+1)%m.N, hop)
-			add((j+m.N-1)%m.N, cmplx.Conj(hop))
-		},
-		Levels: m.levels,
-		Source: "closed form",
-		Facts:  m.facts,
-	}, nil
+		Levels:  m.levels,
+		Source:  "closed form",
+		Facts:   m.facts,
+	}.of(plusAdjoint(shift(m.N, true).Scale(-turn(m.Flux / float64(m.N))))), nil
 }
 
 func (m Ring) levels() []float64 {
@@ -79,20 +76,15 @@ func (m Hofstadter) Problem() (Problem, error) {
 		Title:   fmt.Sprintf("Hofstadter torus: %d x %d sites, flux 1/%d in each cell", m.Side, m.Side, m.Q),
 		N:       m.Side * m.Side,
 		Complex: true,
-		Columns: m.column,
 		Levels:  m.levels,
 		Source:  "Harper's equation",
-	}, nil
+	}.of(m.operator()), nil
 }
 
-func (m Hofstadter) column(j int, add func(int, complex128)) {
-	site := func(x, y int) int { return (x+m.Side)%m.Side*m.Side + (y+m.Side)%m.Side }
-	x, y := j/m.Side, j%m.Side
-	hop := -turn(float64(x%m.Q) / float64(m.Q))
-	add(site(x+1, y), -1)
-	add(site(x-1, y), -1)
-	add(site(x, y+1), hop)
-	add(site(x, y-1), cmplx.Conj(hop))
+func (m Hofstadter) operator() op.Operator {
+	step := shift(m.Side, true)
+	phase := diagonal(m.Side, func(x int) complex128 { return turn(float64(x%m.Q) / float64(m.Q)) })
+	return plusAdjoint(op.Sum(op.Kron(step, op.Identity(m.Side)), op.Kron(phase, step))).Scale(-1)
 }
 
 // levels solves Harper's equation, a real ring along x, for each momentum along y.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/cueig/cueig/internal/base/dense"
+	"github.com/cueig/cueig/cgo/cueig/op"
 )
 
 // Fluxonium is H = 4 EC c^2 + EL phi^2 / 2 - EJ cos(phi + 2 pi Flux), in the basis of the lowest
@@ -26,12 +26,11 @@ func (m Fluxonium) Problem() (Problem, error) {
 		return Problem{}, fmt.Errorf("ec and el must be positive, not %g and %g", m.EC, m.EL)
 	}
 	return Problem{
-		Title:   fmt.Sprintf("Fluxonium: EJ = %g, EC = %g, EL = %g, flux = %g", m.EJ, m.EC, m.EL, m.Flux),
-		Unit:    "GHz",
-		N:       m.States,
-		Columns: combine(m.operators(), m.coefficients(m.Flux)),
-		Facts:   m.facts,
-	}, nil
+		Title: fmt.Sprintf("Fluxonium: EJ = %g, EC = %g, EL = %g, flux = %g", m.EJ, m.EC, m.EL, m.Flux),
+		Unit:  "GHz",
+		N:     m.States,
+		Facts: m.facts,
+	}.of(combine(m.operators(), m.coefficients(m.Flux))), nil
 }
 
 // Family varies the flux over one period.
@@ -47,18 +46,19 @@ func (m Fluxonium) Family() Family {
 
 // operators returns a'a + 1/2, cos(phi) and sin(phi). The last two are the parts of exp(i phi) at
 // even and odd distances d from the diagonal, where it has the phase i^d.
-func (m Fluxonium) operators() []dense.Columns {
-	bands := displacement(m.States, math.Sqrt(2*m.EC/m.EL))
-	part := func(phase [4]float64) dense.Columns {
-		return func(j int, add func(int, complex128)) {
-			for i := range m.States {
-				d := max(i-j, j-i)
-				add(i, complex(phase[d%4]*bands[d][min(i, j)], 0))
+func (m Fluxonium) operators() []op.Operator {
+	n := m.States
+	bands, entries := displacement(n, math.Sqrt(2*m.EC/m.EL)), make([]float64, n*n)
+	part := func(phase [4]float64) op.Operator {
+		for d, band := range bands {
+			for s, x := range band {
+				entries[s+d+s*n], entries[s+(s+d)*n] = phase[d%4]*x, phase[d%4]*x
 			}
 		}
+		return op.Dense(entries, n)
 	}
-	oscillator := diagonal(func(j int) float64 { return float64(j) + 0.5 })
-	return []dense.Columns{oscillator, part([4]float64{1, 0, -1, 0}), part([4]float64{0, 1, 0, -1})}
+	oscillator := diagonal(n, func(j int) float64 { return float64(j) + 0.5 })
+	return []op.Operator{oscillator, part([4]float64{1, 0, -1, 0}), part([4]float64{0, 1, 0, -1})}
 }
 
 func (m Fluxonium) coefficients(flux float64) []float64 {

@@ -3,7 +3,8 @@ package workload
 import "math"
 
 // Generalised is A v = E B v, with A = tridiag(-1, 2, -1) and B = 1 + A/10 of order N. With the
-// Cholesky factor B = L L', it becomes the ordinary problem of the matrix inv(L) A inv(L').
+// Cholesky factor B = L L', it becomes the ordinary problem of the matrix inv(L) A inv(L'), which
+// suits a program that takes no metric too.
 type Generalised struct{ N int }
 
 const overlap = 0.1

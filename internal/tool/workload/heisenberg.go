@@ -6,7 +6,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/cueig/cueig/internal/tool/pauli"
+	"github.com/cueig/cueig/cgo/cueig/op"
 )
 
 // Heisenberg is the spin-1/2 XXZ ring, H = sum Sx_i Sx_(i+1) + Sy_i Sy_(i+1) + Delta Sz_i Sz_(i+1).
@@ -24,21 +24,17 @@ func (m Heisenberg) Problem() (Problem, error) {
 	if m.Delta < 0 || m.Delta > 1 {
 		return Problem{}, fmt.Errorf("delta must be from 0 to 1, where the known answer holds, not %g", m.Delta)
 	}
-	var sum pauli.Sum
+	var terms []op.Operator
 	for i := range m.Sites {
 		next := (i + 1) % m.Sites
-		sum = append(sum,
-			pauli.Term{Coefficient: 0.25, String: pauli.X(i, next)},
-			pauli.Term{Coefficient: 0.25, String: pauli.Y(i, next)},
-			pauli.Term{Coefficient: complex(m.Delta/4, 0), String: pauli.Z(i, next)})
+		terms = append(terms, spins('X', m.Sites, i, next), spins('Y', m.Sites, i, next), times(m.Delta, spins('Z', m.Sites, i, next)))
 	}
 	p := Problem{
-		Title:   fmt.Sprintf("Heisenberg XXZ ring: %d sites, delta = %g", m.Sites, m.Delta),
-		N:       1 << m.Sites,
-		Columns: onQubits(sum, m.Sites),
-		Levels:  func() []float64 { return []float64{m.betheEnergy()} },
-		Source:  "Bethe ansatz",
-	}
+		Title:  fmt.Sprintf("Heisenberg XXZ ring: %d sites, delta = %g", m.Sites, m.Delta),
+		N:      1 << m.Sites,
+		Levels: func() []float64 { return []float64{m.betheEnergy()} },
+		Source: "Bethe ansatz",
+	}.of(op.Sum(terms...).Scale(0.25))
 	if m.Sector {
 		p = halfFilled(p, m.Sites)
 	}
@@ -55,7 +51,7 @@ func halfFilled(p Problem, sites int) Problem {
 	}
 	whole := p.Columns
 	p.Title += ", Sz = 0"
-	p.N = len(states)
+	p.N, p.Operator = len(states), op.Operator{}
 	p.Columns = func(j int, add func(int, complex128)) {
 		whole(states[j], func(state int, v complex128) {
 			if i, inside := slices.BinarySearch(states, state); inside {

@@ -8,8 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/cueig/cueig/internal/base/dense"
-	"github.com/cueig/cueig/internal/tool/pauli"
+	"github.com/cueig/cueig/cgo/cueig/op"
 )
 
 // maxSites is the longest spin chain whose matrix stays within maxOrder.
@@ -32,18 +31,17 @@ func (m Ising) Problem() (Problem, error) {
 		return Problem{}, err
 	}
 	return Problem{
-		Title:   fmt.Sprintf("Transverse-field Ising chain: %d sites, %s, J = %g, h = %g", m.Sites, shape, m.J, m.Field),
-		N:       1 << m.Sites,
-		Columns: combine(m.operators(), []float64{m.J, m.Field}),
-		Levels:  levels,
-		Source:  "free fermions",
+		Title:  fmt.Sprintf("Transverse-field Ising chain: %d sites, %s, J = %g, h = %g", m.Sites, shape, m.J, m.Field),
+		N:      1 << m.Sites,
+		Levels: levels,
+		Source: "free fermions",
 		Facts: func(s Solution) []Comparison {
 			if len(s.Values) < 1<<m.Sites {
 				return nil
 			}
 			return []Comparison{{"ln Z at temperature 1", logPartition(s.Values), logPartition(levels()), s.Tolerance + 1e-12}}
 		},
-	}, nil
+	}.of(combine(m.operators(), []float64{m.J, m.Field})), nil
 }
 
 // Family varies the field through the phase transition at h = J.
@@ -57,19 +55,16 @@ func (m Ising) Family() Family {
 	}
 }
 
-func (m Ising) operators() []dense.Columns {
-	var bonds, field pauli.Sum
+func (m Ising) operators() []op.Operator {
+	bonds := op.Identity(1 << m.Sites).Scale(0) // a single site has none
+	field := bonds
 	for i := range m.Sites {
-		field = append(field, pauli.Term{Coefficient: -1, String: pauli.X(i)})
+		field = op.Sum(field, spins('X', m.Sites, i))
 		if m.Periodic || i+1 < m.Sites {
-			bonds = append(bonds, pauli.Term{Coefficient: -1, String: pauli.Z(i, (i+1)%m.Sites)})
+			bonds = op.Sum(bonds, spins('Z', m.Sites, i, (i+1)%m.Sites))
 		}
 	}
-	return []dense.Columns{onQubits(bonds, m.Sites), onQubits(field, m.Sites)}
-}
-
-func onQubits(sum pauli.Sum, qubits int) dense.Columns {
-	return sum.Columns(qubits)
+	return []op.Operator{bonds.Scale(-1), field.Scale(-1)}
 }
 
 // logPartition returns ln sum exp(-E) over ascending levels E.

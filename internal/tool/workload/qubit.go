@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/cueig/cueig/cgo/cueig/op"
 )
 
 // JaynesCummings is a qubit in a cavity, H = Cavity a'a + Qubit |1><1| + G (a' |0><1| + a |1><0|),
@@ -19,24 +21,19 @@ func (m JaynesCummings) Problem() (Problem, error) {
 		return Problem{}, err
 	}
 	return Problem{
-		Title:   fmt.Sprintf("Jaynes-Cummings: cavity at %g, qubit at %g, g = %g", m.Cavity, m.Qubit, m.G),
-		Unit:    "GHz",
-		N:       2 * m.Photons,
-		Columns: m.column,
-		Levels:  m.levels,
-		Source:  "closed form",
-	}, nil
+		Title:  fmt.Sprintf("Jaynes-Cummings: cavity at %g, qubit at %g, g = %g", m.Cavity, m.Qubit, m.G),
+		Unit:   "GHz",
+		N:      2 * m.Photons,
+		Levels: m.levels,
+		Source: "closed form",
+	}.of(m.operator()), nil
 }
 
-func (m JaynesCummings) column(j int, add func(int, complex128)) {
-	q, p := j/m.Photons, j%m.Photons
-	add(j, complex(m.Cavity*float64(p)+m.Qubit*float64(q), 0))
-	switch {
-	case q == 0 && p > 0:
-		add(m.Photons+p-1, complex(m.G*math.Sqrt(float64(p)), 0))
-	case q == 1 && p+1 < m.Photons:
-		add(p+1, complex(m.G*math.Sqrt(float64(p+1)), 0))
-	}
+func (m JaynesCummings) operator() op.Operator {
+	return op.Sum(
+		times(m.Cavity, op.Kron(op.Identity(2), op.Number(m.Photons))),
+		times(m.Qubit, op.Kron(op.Number(2), op.Identity(m.Photons))),
+		times(m.G, plusAdjoint(op.Kron(op.Destroy(2), op.Create(m.Photons)))))
 }
 
 // levels has a doublet for each number of excitations, but the lowest and highest states are alone.
@@ -64,21 +61,21 @@ func (m Floquet) Problem() (Problem, error) {
 		return Problem{}, err
 	}
 	return Problem{
-		Title:   fmt.Sprintf("Floquet qubit: at %g, driven at %g with Rabi frequency %g", m.Qubit, m.Drive, m.Rabi),
-		Unit:    "GHz",
-		N:       4*m.Harmonics + 2,
-		Columns: m.column,
-		Levels:  m.levels,
-		Source:  "closed form",
-	}, nil
+		Title:  fmt.Sprintf("Floquet qubit: at %g, driven at %g with Rabi frequency %g", m.Qubit, m.Drive, m.Rabi),
+		Unit:   "GHz",
+		N:      4*m.Harmonics + 2,
+		Levels: m.levels,
+		Source: "closed form",
+	}.of(m.operator()), nil
 }
 
-func (m Floquet) column(j int, add func(int, complex128)) {
-	h, sign := j/2-m.Harmonics, 1-2*(j%2)
-	add(j, complex(float64(h)*m.Drive+float64(sign)*m.Qubit/2, 0))
-	if sign*h < m.Harmonics { // the drive joins (h, 0) and (h + 1, 1)
-		add(j+3*sign, complex(m.Rabi/2, 0))
-	}
+func (m Floquet) operator() op.Operator {
+	count := 2*m.Harmonics + 1
+	harmonic := diagonal(count, func(j int) float64 { return float64(j - m.Harmonics) })
+	return op.Sum(
+		times(m.Drive, op.Kron(harmonic, op.Identity(2))),
+		times(m.Qubit/2, op.Kron(op.Identity(count), op.Pauli("Z"))),
+		times(m.Rabi/2, plusAdjoint(op.Kron(shift(count, false), op.Create(2)))))
 }
 
 func (m Floquet) levels() []float64 {

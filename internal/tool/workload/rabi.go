@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/cueig/cueig/internal/base/dense"
-	"github.com/cueig/cueig/internal/tool/pauli"
+	"github.com/cueig/cueig/cgo/cueig/op"
 )
 
 // Rabi is a qubit under a constant drive, H = (Detuning Z + Drive X) / 2, for Duration nanoseconds.
@@ -14,9 +13,8 @@ import (
 type Rabi struct{ Detuning, Drive, Duration float64 }
 
 // Operators returns Z/2 and X/2, whose coefficients are the detuning and the drive.
-func (Rabi) Operators() []dense.Columns {
-	half := func(s pauli.String) dense.Columns { return onQubits(pauli.Sum{{Coefficient: 0.5, String: s}}, 1) }
-	return []dense.Columns{half(pauli.Z(0)), half(pauli.X(0))}
+func (Rabi) Operators() []op.Operator {
+	return []op.Operator{op.Pauli("Z").Scale(0.5), op.Pauli("X").Scale(0.5)}
 }
 
 // Problem describes H.
@@ -26,13 +24,12 @@ func (m Rabi) Problem() (Problem, error) {
 		return Problem{}, errors.New("the detuning and the drive cannot both be zero")
 	}
 	return Problem{
-		Title:   fmt.Sprintf("Rabi oscillation: detuning %g, drive %g, for %g ns", m.Detuning, m.Drive, m.Duration),
-		Unit:    "GHz",
-		N:       2,
-		Columns: combine(m.Operators(), []float64{m.Detuning, m.Drive}),
-		Levels:  func() []float64 { return []float64{-rate / 2, rate / 2} },
-		Source:  "closed form",
-	}, nil
+		Title:  fmt.Sprintf("Rabi oscillation: detuning %g, drive %g, for %g ns", m.Detuning, m.Drive, m.Duration),
+		Unit:   "GHz",
+		N:      2,
+		Levels: func() []float64 { return []float64{-rate / 2, rate / 2} },
+		Source: "closed form",
+	}.of(combine(m.Operators(), []float64{m.Detuning, m.Drive})), nil
 }
 
 // Amplitudes returns U[0,0] and U[1,0].

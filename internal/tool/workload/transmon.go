@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/cueig/cueig/internal/base/dense"
+	"github.com/cueig/cueig/cgo/cueig/op"
 )
 
 // Transmon is H = 4 EC (c - Offset)^2 - EJ cos(phi), in the basis of charges c from -Cutoff to Cutoff.
@@ -19,14 +19,13 @@ func (m Transmon) Problem() (Problem, error) {
 		return Problem{}, err
 	}
 	return Problem{
-		Title:   fmt.Sprintf("Transmon: EJ = %g, EC = %g, ng = %g", m.EJ, m.EC, m.Offset),
-		Unit:    "GHz",
-		N:       2*m.Cutoff + 1,
-		Columns: combine(m.operators(), m.coefficients(m.Offset)),
-		Levels:  m.lowestLevels,
-		Source:  "Mathieu's recurrence",
-		Facts:   m.facts,
-	}, nil
+		Title:  fmt.Sprintf("Transmon: EJ = %g, EC = %g, ng = %g", m.EJ, m.EC, m.Offset),
+		Unit:   "GHz",
+		N:      2*m.Cutoff + 1,
+		Levels: m.lowestLevels,
+		Source: "Mathieu's recurrence",
+		Facts:  m.facts,
+	}.of(combine(m.operators(), m.coefficients(m.Offset))), nil
 }
 
 // Family varies the offset charge over two periods.
@@ -41,19 +40,10 @@ func (m Transmon) Family() Family {
 }
 
 // operators returns c^2, c, 1 and cos(phi).
-func (m Transmon) operators() []dense.Columns {
-	power := func(p float64) dense.Columns {
-		return diagonal(func(j int) float64 { return math.Pow(float64(j-m.Cutoff), p) })
-	}
-	cosine := func(j int, add func(int, complex128)) {
-		if j > 0 {
-			add(j-1, 0.5)
-		}
-		if j < 2*m.Cutoff {
-			add(j+1, 0.5)
-		}
-	}
-	return []dense.Columns{power(2), power(1), power(0), cosine}
+func (m Transmon) operators() []op.Operator {
+	n := 2*m.Cutoff + 1
+	charge := diagonal(n, func(j int) float64 { return float64(j - m.Cutoff) })
+	return []op.Operator{charge.Mul(charge), charge, op.Identity(n), plusAdjoint(shift(n, false)).Scale(0.5)}
 }
 
 func (m Transmon) coefficients(ng float64) []float64 {

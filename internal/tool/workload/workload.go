@@ -1,6 +1,6 @@
 // Package workload defines Hamiltonians from quantum physics whose answers are known by other means.
 //
-// A model is a struct of parameters. Its Problem method describes the matrix without storing it, so
+// A model is a struct of parameters. Its Problem method describes the matrix without expanding it, so
 // that the caller builds it once, in the precision that it wants. Indices start at 0, site or mode 0
 // is the leftmost Kronecker factor, and the energies of circuits are E/h in GHz.
 package workload
@@ -12,6 +12,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/cueig/cueig/cgo/cueig/op"
 	"github.com/cueig/cueig/internal/base/dense"
 )
 
@@ -25,6 +26,10 @@ type Problem struct {
 	N       int
 	Complex bool
 	Columns dense.Columns
+
+	// Operator is the same matrix. It is unset for those that have no short form, and are defined by
+	// their columns.
+	Operator op.Operator
 
 	// Levels returns the lowest levels, or all, ascending and exact to rounding. Source says where
 	// they come from. Both are unset if no level is known.
@@ -74,7 +79,7 @@ type Family struct {
 	Title        string
 	Parameter    string
 	From, To     float64 // the range worth looking at
-	Operators    []dense.Columns
+	Operators    []op.Operator
 	Coefficients func(x float64) []float64
 	At           func(x float64) Problem
 }
@@ -84,20 +89,6 @@ type Family struct {
 func varied(m interface{ Problem() (Problem, error) }) Problem {
 	p, _ := m.Problem()
 	return p
-}
-
-// combine returns the sum of c[k] operators[k].
-func combine(operators []dense.Columns, c []float64) dense.Columns {
-	return func(j int, add func(int, complex128)) {
-		for k, operator := range operators {
-			operator(j, func(i int, v complex128) { add(i, v*complex(c[k], 0)) })
-		}
-	}
-}
-
-// diagonal returns the matrix diag(entry(0), entry(1), ...).
-func diagonal(entry func(j int) float64) dense.Columns {
-	return func(j int, add func(int, complex128)) { add(j, complex(entry(j), 0)) }
 }
 
 func inRange(name string, value, low, high int) error {

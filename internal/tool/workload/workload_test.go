@@ -78,6 +78,7 @@ func TestMatricesHaveTheirKnownLevels(t *testing.T) {
 		{Ising{5, -1, 0.3, true}, nil},
 		{Ising{5, 0.7, -1.3, true}, nil},
 		{Ising{4, -1, -0.2, true}, nil},
+		{Ising{1, 1, 2, false}, []float64{-2, 2}},
 		{Ising{3, 1, 0, false}, []float64{-2, -2}},
 		{Heisenberg{8, 1, false}, []float64{-3.65109340893718}},
 		{Heisenberg{10, 0.5, true}, []float64{-3.81903278051644}},
@@ -89,6 +90,8 @@ func TestMatricesHaveTheirKnownLevels(t *testing.T) {
 		{Coupled{5, 0.005, 0, false}, []float64{-2.45098344499381e-6, 4.99987002738819, 5.20011987158808}},
 		{JaynesCummings{7, 5, 0.1, 20}, []float64{0, 4.99501243788791, 7.00498756211209, 11.9900495061638}},
 		{Floquet{5, 4.9, 0.05, 10}, []float64{-51.5}},
+		{Floquet{5, 4.9, 0.05, 0}, []float64{-2.5, 2.5}},
+		{JaynesCummings{7, 5, 0.1, 1}, []float64{0, 5}},
 		{Ring{8, 0.3}, []float64{-1.94473984079535, -1.70528032870818}},
 		{Ring{5, -1.8}, nil},
 		{Hofstadter{12, 3}, []float64{-2.73205080756888, -2.73205080756888, -2.73205080756888, -2.60167913188315}},
@@ -182,9 +185,16 @@ func TestRandomMatricesHaveTheirEnsemblesStatistics(t *testing.T) {
 func TestFamiliesPassThroughTheirProblems(t *testing.T) {
 	for _, f := range []Family{Ising{4, 1, 1, true}.Family(), Transmon{1, 1, 0, 5}.Family(), Fluxonium{8.9, 2.5, 0.5, 0, 20}.Family()} {
 		p := f.At(0.37)
-		if p.N == 0 || !slices.Equal(dense.Build[float64](p.N, p.Columns), dense.Build[float64](p.N, combine(f.Operators, f.Coefficients(0.37)))) {
+		if p.N == 0 || !slices.Equal(dense.Build[float64](p.N, p.Columns), dense.Build[float64](p.N, Columns(combine(f.Operators, f.Coefficients(0.37))))) {
 			t.Errorf("%s: the matrices differ", f.Parameter)
 		}
+	}
+}
+
+func TestOverflowReachesTheMatrix(t *testing.T) {
+	p := problem(t, Transmon{EC: math.MaxFloat64, Cutoff: 1})
+	if a := dense.Build[float64](p.N, p.Columns); !math.IsNaN(a[0]) {
+		t.Errorf("got %v, which a solver would accept", a)
 	}
 }
 
