@@ -33,7 +33,7 @@ void cueig_step_on_gpu(const cueig_algebra *algebra, cueig_step *step, const voi
   const cueig_extent *extent = args;
   const int64_t threads = extent->members * extent->columns * step->lanes;
   cueig_launch(algebra->gpu, &step->on_gpu, NULL,
-               (cueig_grid){cueig_ceil_div(threads, CUEIG_STEP_THREADS)}, args);
+               (cueig_grid){cueig_ceil_div(threads, CUEIG_COLUMN_THREADS)}, args);
 }
 
 void cueig_run_step(const cueig_algebra *algebra, cueig_step *step, const cueig_extent *args) {

@@ -17,15 +17,15 @@ typedef struct cueig_step {
 void cueig_run_step(const cueig_algebra *algebra, cueig_step *step, const cueig_extent *args);
 
 // For a list of steps: defines run_name(algebra, args) for each.
-#define CUEIG_DEFINE_STEP(name, Args, lanes)                                              \
-  static void name##_on_cpu(const void *args, int64_t member, int64_t column) {           \
-    const Args own = *(const Args *)args; /* which no store can change */                 \
-    name(&own, member, column);                                                           \
-  }                                                                                       \
-  static void run_##name(const cueig_algebra *algebra, Args args) {                       \
-    static cueig_step step = {                                                            \
-        name##_on_cpu, {&cueig_image_columns, "step_" #name, CUEIG_STEP_THREADS}, lanes}; \
-    cueig_run_step(algebra, &step, &args.extent);                                         \
+#define CUEIG_DEFINE_STEP(name, Args, lanes)                                                  \
+  static void name##_on_cpu(const void *args, int64_t member, int64_t column) {               \
+    const Args own = *(const Args *)args; /* which no store can change */                     \
+    name(&own, member, column);                                                               \
+  }                                                                                           \
+  static void run_##name(const cueig_algebra *algebra, Args args) {                           \
+    static cueig_step step = {                                                                \
+        name##_on_cpu, {&cueig_image_columns, "column_" #name, CUEIG_COLUMN_THREADS}, lanes}; \
+    cueig_run_step(algebra, &step, &args.extent);                                             \
   }
 
 // The matrices that a view stands for.

@@ -76,7 +76,7 @@ static void factor_metrics(pencil *p, int64_t first, int64_t count) {
   const char *given =
       (const char *)problem->options.metric + first * n * n * problem->scalar->bytes;
   cueig_take_in(r, b, cueig_bring(r, given, count, p->c.data), problem->metric_storage, p->of_b);
-  cueig_convert(r, l, b);
+  cueig_recast(r, l, b);
   cueig_factor_in_place(&r->algebra, l, p->factor_scratch);
   run_check_pivot(
       &r->algebra,
@@ -204,7 +204,7 @@ static cueig_status estimate_inverses(pencil *p) {
   cueig_reduction *r = &p->r;
   const cueig_view x = each(p, p->mixture), l = each(p, p->l);
   cueig_reduction_enter(r);
-  cueig_convert(r, x, each(p, p->probes));
+  cueig_recast(r, x, each(p, p->probes));
   for (int i = 0; i < 2; i++) {
     cueig_left_divide(&r->algebra, x, i == 0 ? l : cueig_adjoint(l));
     run_weigh(&r->algebra, (cueig_note_args){cueig_extent_of(x), cueig_array_of(x), r->notes});

@@ -117,7 +117,7 @@ void cueig_take_in(cueig_reduction *r, cueig_view to, cueig_view stored, cueig_s
 
 // ---- Between ----
 
-void cueig_convert(cueig_reduction *r, cueig_view to, cueig_view from) {
+void cueig_recast(cueig_reduction *r, cueig_view to, cueig_view from) {
   run_convert(&r->algebra,
               (cueig_pair_args){cueig_extent_of(to), cueig_array_of(to), cueig_array_of(from)});
 }

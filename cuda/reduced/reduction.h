@@ -83,7 +83,7 @@ void cueig_take_in(cueig_reduction *r, cueig_view to, cueig_view stored, cueig_s
                    cueig_note *summaries);
 
 // to = from, in any types.
-void cueig_convert(cueig_reduction *r, cueig_view to, cueig_view from);
+void cueig_recast(cueig_reduction *r, cueig_view to, cueig_view from);
 
 // Summarises the notes on the columns of these matrices.
 void cueig_summarise(cueig_reduction *r, cueig_note *summaries, cueig_view noted);

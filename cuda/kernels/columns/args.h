@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 enum {
-  CUEIG_STEP_THREADS = 256,
+  CUEIG_COLUMN_THREADS = 256,
   CUEIG_STEP_WARP = 32,
   CUEIG_LEAF = 16,  // the order below which a triangle is not cut into products
 };

@@ -26,12 +26,12 @@ STEP double team_sum(double x) { return warp_sum(x); }
 STEP double team_max(double x) { return warp_max(x); }
 STEP int64_t team_least(int64_t x) { return -warp_max(-static_cast<long long>(x)); }
 
-// The entry point step_name, in which LANES threads own a column.
-#define STEP_KERNEL(name, Args, LANES)                                                       \
-  KERNEL(step_##name, Args, CUEIG_STEP_THREADS) {                                            \
-    const int64_t item = (int64_t{blockIdx.x} * CUEIG_STEP_THREADS + threadIdx.x) / (LANES); \
-    const int64_t columns = args.extent.columns;                                             \
-    if (item < args.extent.members * columns) name(&args, item / columns, item % columns);   \
+// The entry point column_name, in which LANES threads own a column.
+#define COLUMN_KERNEL(name, Args, LANES)                                                       \
+  KERNEL(column_##name, Args, CUEIG_COLUMN_THREADS) {                                          \
+    const int64_t item = (int64_t{blockIdx.x} * CUEIG_COLUMN_THREADS + threadIdx.x) / (LANES); \
+    const int64_t columns = args.extent.columns;                                               \
+    if (item < args.extent.members * columns) name(&args, item / columns, item % columns);     \
   }
 
 #else
