@@ -22,7 +22,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/cueig/cueig/cgo/cueig"
-	"github.com/cueig/cueig/internal/base/dense"
 	"github.com/cueig/cueig/internal/base/scalar"
 	"github.com/cueig/cueig/internal/check/pulse"
 	"github.com/cueig/cueig/internal/check/testmat"
@@ -115,17 +114,15 @@ func TestSweepPointByPoint(t *testing.T) {
 // wantLevels sweeps a family over the first column of table, whose other columns are its lowest levels.
 func wantLevels(t *testing.T, r *route, family workload.Family, table [][]float64) {
 	t.Helper()
-	problem := family.At(table[0][0])
-	var operators [][]float64
-	for _, columns := range family.Operators {
-		operators = append(operators, dense.Build[float64](problem.N, columns))
-	}
+	h, err := cueig.NewHamiltonianOf[float64](family.Operators, r.place()...)
+	must(t, err)
+	closeLater(t, h)
 	var c []float64
 	for _, row := range table {
 		c = append(c, family.Coefficients(row[0])...)
 	}
 	var got cueig.Batch[float64]
-	must(t, newHamiltonian(t, r, operators, problem.N).Sweep(t.Context(), &got, c, cueig.Lowest(len(table[0])-1), cueig.ValuesOnly()))
+	must(t, h.Sweep(t.Context(), &got, c, cueig.Lowest(len(table[0])-1), cueig.ValuesOnly()))
 	for m, row := range table {
 		if !(floats.Distance(got.At(m).Values, row[1:], math.Inf(1)) <= 1e-11) {
 			t.Errorf("%s = %g: got the levels %v, want %v", family.Parameter, row[0], got.At(m).Values, row[1:])

@@ -9,11 +9,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"math"
 
 	"github.com/cueig/cueig/cgo/cueig"
+	"github.com/cueig/cueig/cgo/cueig/op"
 )
 
 const (
@@ -23,29 +25,16 @@ const (
 )
 
 // operators returns a'a + 1/2, cos phi and sin phi.
-func operators() ([][]float64, error) {
-	square := func() []float64 { return make([]float64, states*states) }
-	number, phi, cos, sin := square(), square(), square(), square()
-	for i := range states {
-		number[i+i*states] = float64(i) + 0.5
-		if i > 0 {
-			phi[i+(i-1)*states] = math.Pow(8*ec/el, 0.25) * math.Sqrt(float64(i)/2)
-		}
-	}
-	// A function of phi is that function of its eigenvalues, in its eigenbasis.
-	eigen, err := cueig.Eigen(phi, states, cueig.Lower())
+func operators() ([]op.Operator, error) {
+	size := complex(math.Pow(2*ec/el, 0.25), 0)
+	phi, err := cueig.EigenOperator[float64](op.Sum(op.Destroy(states), op.Create(states)).Scale(size))
 	if err != nil {
 		return nil, err
 	}
-	for k, angle := range eigen.Values {
-		v := eigen.Vector(k)
-		s, c := math.Sincos(angle)
-		for i := range cos {
-			cos[i] += c * v[i%states] * v[i/states]
-			sin[i] += s * v[i%states] * v[i/states]
-		}
-	}
-	return [][]float64{number, cos, sin}, nil
+	cos, errOfCos := cueig.Function(phi, math.Cos)
+	sin, errOfSin := cueig.Function(phi, math.Sin)
+	oscillator := op.Sum(op.Number(states), op.Identity(states).Scale(0.5))
+	return []op.Operator{oscillator, op.Dense(cos, states), op.Dense(sin, states)}, errors.Join(errOfCos, errOfSin)
 }
 
 // levels returns the four lowest levels at each flux.
@@ -54,7 +43,7 @@ func levels(ctx context.Context, fluxes []float64) (*cueig.Batch[float64], error
 	if err != nil {
 		return nil, err
 	}
-	h, err := cueig.NewHamiltonian(terms, states)
+	h, err := cueig.NewHamiltonianOf[float64](terms)
 	if err != nil {
 		return nil, err
 	}

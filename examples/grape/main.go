@@ -18,6 +18,7 @@ import (
 	"gonum.org/v1/gonum/optimize"
 
 	"github.com/cueig/cueig/cgo/cueig"
+	"github.com/cueig/cueig/cgo/cueig/op"
 )
 
 const (
@@ -33,25 +34,16 @@ const (
 	goal      = 1e-5       // infidelity
 )
 
-// operators returns the lower triangles of the drift, and of x and y for each transmon.
-func operators() [][]complex128 {
-	terms := make([][]complex128, width)
-	for k := range terms {
-		terms[k] = make([]complex128, n*n)
-	}
-	for state := range n {
-		j, k := float64(state/levels), float64(state%levels)
-		terms[0][state+state*n] = complex(delta*j+alpha*(j*(j-1)+k*(k-1))/2, 0)
-		if j < levels-1 && k > 0 {
-			terms[0][state+levels-1+state*n] = complex(g*math.Sqrt((j+1)*k), 0)
-		}
-		for transmon, stride := range []int{levels, 1} {
-			if level := state / stride % levels; level < levels-1 {
-				raising := math.Sqrt(float64(level+1)) / 2
-				terms[1+2*transmon][state+stride+state*n] = complex(raising, 0)
-				terms[2+2*transmon][state+stride+state*n] = complex(0, raising)
-			}
-		}
+// operators returns the drift, and x and y for each transmon.
+func operators() []op.Operator {
+	dims := []int{levels, levels}
+	a0, a1 := op.Embed(op.Destroy(levels), 0, dims), op.Embed(op.Destroy(levels), 1, dims)
+	plusAdjoint := func(a op.Operator) op.Operator { return op.Sum(a, a.Adjoint()) }
+	terms := []op.Operator{op.Sum(a0.Adjoint().Mul(a0).Scale(delta), plusAdjoint(a0.Adjoint().Mul(a1)).Scale(g))}
+	for _, a := range []op.Operator{a0, a1} {
+		twice := a.Mul(a) // twice' twice = n (n - 1)
+		terms[0] = op.Sum(terms[0], twice.Adjoint().Mul(twice).Scale(alpha/2))
+		terms = append(terms, plusAdjoint(a.Scale(0.5)), plusAdjoint(a.Scale(-0.5i)))
 	}
 	return terms
 }
@@ -123,7 +115,7 @@ func design(ctx context.Context, h *cueig.Hamiltonian[complex128]) ([]float64, e
 }
 
 func main() {
-	h, err := cueig.NewHamiltonian(operators(), n, cueig.Lower())
+	h, err := cueig.NewHamiltonianOf[complex128](operators())
 	if err != nil {
 		log.Fatal(err)
 	}

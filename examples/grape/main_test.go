@@ -7,12 +7,12 @@ import (
 	"testing"
 
 	"github.com/cueig/cueig/cgo/cueig"
+	"github.com/cueig/cueig/cgo/cueig/op"
 	"github.com/cueig/cueig/internal/check/pulse"
-	"github.com/cueig/cueig/internal/check/testmat"
 )
 
 func TestGateIsCNOT(t *testing.T) {
-	h, err := cueig.NewHamiltonian(operators(), n, cueig.Lower())
+	h, err := cueig.NewHamiltonianOf[complex128](operators())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -24,8 +24,12 @@ func TestGateIsCNOT(t *testing.T) {
 
 	// The pulse is judged by another method than the one that shaped it.
 	p := pulse.Pulse{N: n, C: c, DT: dt, Target: cnot()}
-	for _, lower := range operators() {
-		p.Operators = append(p.Operators, testmat.New(n, func(i, j int) complex128 { return lower[i+j*n] }).Entries)
+	for _, operator := range operators() {
+		matrix, err := op.Matrix[complex128](operator)
+		if err != nil {
+			t.Fatal(err)
+		}
+		p.Operators = append(p.Operators, matrix)
 	}
 	result, err := p.Textbook()
 	if err != nil {

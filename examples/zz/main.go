@@ -14,67 +14,37 @@ import (
 	"context"
 	"fmt"
 	"log"
-	"math"
 
 	"github.com/cueig/cueig/cgo/cueig"
+	"github.com/cueig/cueig/cgo/cueig/op"
 )
 
 const (
-	levels = 5 // kept in each mode
-	n      = levels * levels * levels
+	levels = 5  // kept in each mode
 	wanted = 10 // eigenpairs: the states with at most two excitations
 )
 
-// The modes are qubit, coupler, qubit. Energies are in GHz.
-var (
-	strides   = [3]int{levels * levels, levels, 1} // of a mode's excitations in the basis index
-	frequency = [3]float64{5, 0, 5.2}              // the coupler's is swept
-	alpha     = [3]float64{-0.3, -0.2, -0.3}
-	couplings = []struct {
-		a, b int
-		g    float64
-	}{{0, 1, 0.07}, {1, 2, 0.07}, {0, 2, 0.005}}
-)
-
-func excitations(state, mode int) int { return state / strides[mode] % levels }
-
-// operators returns the lower triangles of the fixed part of H, and of the coupler's n.
-func operators() [][]float64 {
-	fixed, coupler := make([]float64, n*n), make([]float64, n*n)
-	for state := range n {
-		column := fixed[state*n:][:n]
-		for mode := range strides {
-			k := float64(excitations(state, mode))
-			column[state] += frequency[mode]*k + alpha[mode]*k*(k-1)/2
-		}
-		coupler[state+state*n] = float64(excitations(state, 1))
-		for _, c := range couplings { // below the diagonal lie a'b' and a'b
-			a, b := excitations(state, c.a), excitations(state, c.b)
-			if a+1 < levels && b+1 < levels {
-				column[state+strides[c.a]+strides[c.b]] = c.g * math.Sqrt(float64((a+1)*(b+1)))
-			}
-			if a+1 < levels && b > 0 {
-				column[state+strides[c.a]-strides[c.b]] = c.g * math.Sqrt(float64((a+1)*b))
-			}
-		}
+// model returns the fixed part of H, in GHz, and the coupler's n. The modes are qubit, coupler, qubit.
+func model() []op.Operator {
+	a, dims := op.Destroy(levels), []int{levels, levels, levels}
+	n := func(i int) op.Operator { return op.Embed(op.Number(levels), i, dims) }
+	x := func(i int) op.Operator { return op.Embed(op.Sum(a, a.Adjoint()), i, dims) }
+	duffing := func(i int, w, alpha complex128) op.Operator {
+		return op.Sum(n(i).Scale(w-alpha/2), n(i).Mul(n(i)).Scale(alpha/2))
 	}
-	return [][]float64{fixed, coupler}
+	fixed := op.Sum(
+		duffing(0, 5, -0.3), duffing(1, 0, -0.2), duffing(2, 5.2, -0.3),
+		x(0).Mul(x(1)).Scale(0.07), x(1).Mul(x(2)).Scale(0.07), x(0).Mul(x(2)).Scale(0.005))
+	return []op.Operator{fixed, n(1)}
 }
 
-// dressed returns Exy, or NaN where no eigenvector has over half its weight on that bare state.
-func dressed(point *cueig.Result[float64], x, y int) float64 {
-	for k, energy := range point.Values {
-		if amplitude := point.Vector(k)[x*strides[0]+y*strides[2]]; amplitude*amplitude > 0.5 {
-			return energy
-		}
-	}
-	return math.NaN()
-}
+// bare returns the index of the state with x and y excitations in the qubits.
+func bare(x, y int) int { return x*levels*levels + y }
 
 // interaction returns ZZ at each frequency of the coupler, which must be above the qubits' and below
 // 7.5 GHz, where states with three excitations come among the lowest ten.
 func interaction(ctx context.Context, couplers []float64) ([]float64, error) {
-	h, err := cueig.NewHamiltonian(operators(), n, cueig.Lower())
+	h, err := cueig.NewHamiltonianOf[float64](model())
 	if err != nil {
 		return nil, err
 	}
@@ -90,8 +60,13 @@ func interaction(ctx context.Context, couplers []float64) ([]float64, error) {
 	}
 	zz := make([]float64, len(couplers))
 	for i := range zz {
-		p := sweep.At(i)
-		zz[i] = dressed(p, 1, 1) - dressed(p, 1, 0) - dressed(p, 0, 1) + dressed(p, 0, 0)
+		point := sweep.At(i)
+		k, _, err := point.Label(bare(1, 1), bare(1, 0), bare(0, 1), bare(0, 0))
+		if err != nil {
+			return nil, err
+		}
+		e := point.Values
+		zz[i] = e[k[0]] - e[k[1]] - e[k[2]] + e[k[3]]
 	}
 	return zz, nil
 }

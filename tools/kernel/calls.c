@@ -46,6 +46,44 @@ static double tiny_batch(trial *t) { return batch(t, CUEIG_ALGORITHM_FUSED, 4); 
 static double fused_batch(trial *t) { return batch(t, CUEIG_ALGORITHM_FUSED, 27); }
 static double wrapped_batch(trial *t) { return batch(t, CUEIG_ALGORITHM_CUSOLVER, 27); }
 
+// V diag(weights) z. NULL weights stand for ones.
+static number *mixed(const number *v, int64_t n, const number *weights, const number *z) {
+  number *x = allocate(n, sizeof *x);
+  for (int64_t i = 0; i < n * n; i++) x[i % n] += v[i] * z[i / n] * (weights ? weights[i / n] : 1);
+  return x;
+}
+
+// A V z = B V W z, at an order that our own triangles take.
+static double with_metric(trial *t) {
+  enum { N = 40, SIZE = N * N };
+  const number *a = random_hermitian(t, N, N, N), *z = random_numbers(t, N, 1);
+  number *b = random_hermitian(t, N, N, 3), values[N];
+  for (int64_t i = 0; i < SIZE; i += N + 1) b[i] = N;
+  const cueig_options options = {sizeof options, CUEIG_BACKEND_GPU,
+                                 .metric = narrowed(t->scalar, b, SIZE)};
+  double w[N];
+  void *stored = allocate(SIZE, (size_t)t->scalar->bytes);
+  must(t, cueig_eigen(NULL, t->scalar->type, narrowed(t->scalar, a, SIZE), N, &options, w, stored,
+                      NULL, NULL, &t->error));
+  const number *v = widened(t->scalar, stored, SIZE);
+  for (int i = 0; i < N; i++) values[i] = w[i];
+  return distance(hermitian_times(b, N, N, N, mixed(v, N, values, z)),
+                  hermitian_times(a, N, N, N, mixed(v, N, NULL, z)), N);
+}
+
+// U V z = V exp(i W) z, for a cyclic shift in complex128.
+static double unitary(trial *t) {
+  const cueig_options options = {sizeof options, CUEIG_BACKEND_GPU, .unitary = true};
+  const int64_t n = t->n;
+  number *u = allocate(n * n, sizeof *u), *v = allocate(n * n, sizeof *v);
+  number *values = allocate(n, sizeof *values), *z = random_numbers(t, n, 1);
+  double *w = allocate(n, sizeof *w);
+  for (int64_t j = 0; j < n; j++) u[(j + 1) % n + j * n] = 1;
+  must(t, cueig_eigen(NULL, CUEIG_COMPLEX128, u, n, &options, w, v, NULL, NULL, &t->error));
+  for (int64_t j = 0; j < n; j++) values[j] = cexp(I * w[j]);
+  return distance(mixed(u, n, NULL, mixed(v, n, NULL, z)), mixed(v, n, values, z), n);
+}
+
 // Of n^2 elements.
 static double addition(trial *t) {
   const cueig_options options = {sizeof options, CUEIG_BACKEND_GPU};
@@ -95,6 +133,13 @@ const stage call_stages[] = {
     {"n members of order 27", " batch_reduce_32 batch_iterate batch_expand_32 ", false,
      fused_batch},
     {"the same by cuSOLVER", " batch_admit batch_deliver ", false, wrapped_batch},
+    {"a metric of order 40",
+     " column_measure column_summarise column_admit column_convert column_factor_leaf "
+     "column_substitute column_check_pivot column_make_probe column_deliver column_judge ",
+     false, with_metric},
+    {"a unitary matrix",
+     " column_find_defect column_take_cosine column_find_phase column_take_logarithm ", true,
+     unitary},
     {"addition", " vector_add ", false, addition},
     {"a pulse of order 27", " team_propagate team_differentiate team_multiply ", false, team_pulse},
     {"a pulse of order n", " assemble stack_combine stack_square_sum stack_traces ", false,
