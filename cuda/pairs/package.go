@@ -21,6 +21,7 @@ import (
 	_ "github.com/cueig/cueig/cuda/kernels/common"
 	_ "github.com/cueig/cueig/cuda/kernels/operator"
 	_ "github.com/cueig/cueig/cuda/operator"
+	_ "github.com/cueig/cueig/cuda/reduced"
 	_ "github.com/cueig/cueig/cuda/solver"
 )
 
