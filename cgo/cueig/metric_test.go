@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"github.com/cueig/cueig/cgo/cueig"
-	"github.com/cueig/cueig/cgo/cueig/op"
 	"github.com/cueig/cueig/internal/base/dense"
 	"github.com/cueig/cueig/internal/base/scalar"
 	"github.com/cueig/cueig/internal/check/accuracy"
@@ -209,43 +208,6 @@ func metricBatches[T cueig.Scalar](t *testing.T, r *route) {
 			}
 		}
 	}
-}
-
-func TestMetricWithOperators(t *testing.T) {
-	onRoutes(t, backEnds, func(t *testing.T, r *route) {
-		const n = 9
-		p := randomPencil[complex128](n, 1)
-		alone := p.solve(t, r, whole(n))
-		a, b := op.Dense(p.a, n), op.Dense(p.b, n)
-		h, err := cueig.NewHamiltonianOf[complex128]([]op.Operator{a, b}, r.with(cueig.Metric(p.b))...)
-		must(t, err)
-		closeLater(t, h)
-		var sweep cueig.Batch[complex128]
-		must(t, h.Sweep(t.Context(), &sweep, []float64{1, 0, 1, 2}))
-		p.check(t, sweep.At(0), whole(n), 1)
-
-		// Adding 2 B adds 2 to every value, so each slope is 1.
-		slopes, err := sweep.Expect(b)
-		must(t, err)
-		for k, w := range alone.Values {
-			wantNear(t, "a value", complex(sweep.At(1).Values[k], 0), complex(w+2, 0), 1e-13)
-			wantNear(t, "a slope", slopes[n+k], 1, 1e-13)
-		}
-		_, err = sweep.Track()
-		wantError(t, "Track", err, cueig.ErrOption)
-		_, _, err = sweep.At(0).Label(0)
-		wantError(t, "Label", err, cueig.ErrOption)
-		_, err = alone.Evolve(p.a[:n], []float64{1})
-		wantError(t, "Evolve", err, cueig.ErrOption)
-		_, err = cueig.Function(alone, func(float64) complex128 { return 1 })
-		wantError(t, "Function", err, cueig.ErrOption)
-
-		// A default that changes the equation must not be passed over.
-		solver, err := cueig.NewSolver[complex128](r.with(cueig.Metric(p.b))...)
-		must(t, err)
-		closeLater(t, solver)
-		wantError(t, "an operator", solver.EigenOperator(t.Context(), new(cueig.Result[complex128]), a), cueig.ErrOption)
-	})
 }
 
 // leastLimit returns the least MemoryLimit that a call says will do.

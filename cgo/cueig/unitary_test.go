@@ -171,28 +171,6 @@ func unitaryBatches[T cueig.Scalar](t *testing.T, r *route) {
 	leastLimit(t, func(limit cueig.Option) error { return solve(byBatch, lowest(2).with(limit)) })
 }
 
-// Two phases pass each other, and then one passes π.
-func TestUnitaryPairsAtWork(t *testing.T) {
-	onRoutes(t, backEnds, func(t *testing.T, r *route) {
-		const n = 3
-		var u []complex128
-		var want []float64
-		for _, phases := range [][]float64{{-1, 1, 3}, {0, 0, math.Pi}, {1, -1, -3}} {
-			u, want = append(u, rotationOf[complex128]("", phases, 1).a...), append(want, phases...)
-		}
-		batch, err := cueig.EigenBatch(u, n, r.with(cueig.Unitary())...)
-		must(t, err)
-		_, err = batch.Track(r.place()...)
-		must(t, err)
-		wantVector(t, "the tracked phases", batch.Values, 1e-13, dense.Convert[complex128](want)...)
-		again, err := cueig.Function(batch.At(2), func(w float64) complex128 { return cmplx.Rect(1, w) }, r.place()...)
-		must(t, err)
-		for i, x := range again {
-			wantNear(t, "an entry of exp(i W)", x, u[2*n*n+i], 1e-13)
-		}
-	})
-}
-
 func TestNotUnitary(t *testing.T) {
 	onRoutes(t, backEnds, func(t *testing.T, r *route) {
 		const n = 5

@@ -43,9 +43,10 @@ void cueig_device_factor(const cueig_algebra *algebra, cueig_view a, void *scrat
     cueig_own_factor(algebra, a);
     return;
   }
-  void *host_work = malloc(p.host_bytes + 1);
+  const size_t host_bytes = p.host_bytes + 1;  // so that NULL is a failure
+  void *host_work = malloc(host_bytes);
   if (!host_work && !gpu->status)
-    gpu->status = cueig_fail_memory(gpu->error, "on the host", (int64_t)p.host_bytes, 0);
+    gpu->status = cueig_fail_memory(gpu->error, "on the host", (int64_t)host_bytes, 0);
   const int type = cueig_cusolver_type(a.scalar);
   CUEIG_CUSOLVER(gpu, cusolverDnXpotrf, gpu->solver, gpu->solver_params, NV_CUBLAS_FILL_MODE_LOWER,
                  a.rows, type, a.data, a.stride, type, p.work, p.device_bytes, host_work,
