@@ -40,34 +40,37 @@ cueig_terms cueig_terms_send(const cueig_algebra *algebra, cueig_arena *arena,
 
 // ---- Steps on either device ----
 
-// On the CPU, items go in square tiles, in which a transposed access stays in the cache.
-enum { TILE = 64 };
+// On the CPU, items go in tiles. A transposed access stays in the cache within a square one, and a
+// tall one suits a step that only streams.
+enum { TILE = 64, TALL = 4096 };
 
 // Rough costs on one core, which only decide how many share a step.
 #define NANOSECONDS_PER_ITEM 2.0
 #define NANOSECONDS_PER_ENTRY 10.0
 
-#define DEFINE_STEP(name)                                                                        \
-  static void name##_tile(void *context, int64_t tile, int worker) {                             \
-    (void)worker;                                                                                \
-    const cueig_step_args a = *(const cueig_step_args *)context;                                 \
-    const int64_t down = cueig_ceil_div(a.rows, TILE);                                           \
-    const int64_t top = tile % down * TILE, left = tile / down * TILE;                           \
-    for (int64_t j = left; j < cueig_min(left + TILE, a.cols); j++) {                            \
-      for (int64_t i = top; i < cueig_min(top + TILE, a.rows); i++) cueig_step_##name(&a, i, j); \
-    }                                                                                            \
-  }                                                                                              \
-  static step name = {{&cueig_image_steps, "step_" #name, CUEIG_STEP_THREADS}, name##_tile}
+#define DEFINE_STEP(name, height)                                          \
+  static void name##_tile(void *context, int64_t tile, int worker) {       \
+    (void)worker;                                                          \
+    const cueig_step_args a = *(const cueig_step_args *)context;           \
+    const int64_t down = cueig_ceil_div(a.rows, height);                   \
+    const int64_t top = tile % down * (height), left = tile / down * TILE; \
+    for (int64_t j = left; j < cueig_min(left + TILE, a.cols); j++) {      \
+      for (int64_t i = top; i < cueig_min(top + (height), a.rows); i++)    \
+        cueig_step_##name(&a, i, j);                                       \
+    }                                                                      \
+  }                                                                        \
+  static step name = {{&cueig_image_steps, "step_" #name, CUEIG_STEP_THREADS}, name##_tile, height}
 
 typedef struct step {
   cueig_kernel kernel;
   void (*tile)(void *context, int64_t tile, int worker);
+  int64_t height;
 } step;
 
-DEFINE_STEP(apply);
-DEFINE_STEP(gather);
-DEFINE_STEP(symmetrize);
-DEFINE_STEP(convert);
+DEFINE_STEP(apply, TILE);
+DEFINE_STEP(gather, TILE);
+DEFINE_STEP(symmetrize, TILE);
+DEFINE_STEP(convert, TALL);
 
 static void run(const cueig_algebra *algebra, step *s, cueig_step_args args, double entries_each) {
   const int64_t items = args.rows * args.cols;
@@ -78,7 +81,7 @@ static void run(const cueig_algebra *algebra, step *s, cueig_step_args args, dou
     return;
   }
   const double time = (double)items * (NANOSECONDS_PER_ITEM + entries_each * NANOSECONDS_PER_ENTRY);
-  const int64_t tiles = cueig_ceil_div(args.rows, TILE) * cueig_ceil_div(args.cols, TILE);
+  const int64_t tiles = cueig_ceil_div(args.rows, s->height) * cueig_ceil_div(args.cols, TILE);
   cueig_loop_run((cueig_loop){s->tile, &args, tiles, cueig_workers_for((int64_t)fmin(time, 1e18))});
 }
 
