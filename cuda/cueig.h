@@ -29,10 +29,12 @@ typedef enum cueig_status {
   CUEIG_ERROR_NOT_FINITE = 4,     /* NaN or Inf at row and col, or an eigenvalue past double */
   CUEIG_ERROR_NO_GPU = 5,         /* the message says what is missing */
   CUEIG_ERROR_OUT_OF_MEMORY = 6,  /* see needed and free */
-  CUEIG_ERROR_NO_CONVERGENCE = 7, /* an iteration did not converge */
+  CUEIG_ERROR_NO_CONVERGENCE = 7, /* no result passed the check */
   CUEIG_ERROR_DEVICE_LOST = 8,    /* CUDA is unusable until the process restarts */
   CUEIG_ERROR_CANCELLED = 9,      /* the progress function asked to stop */
-  CUEIG_ERROR_LIBRARY = 10        /* CUDA or LAPACK failed in another way, named in the message */
+  CUEIG_ERROR_LIBRARY = 10,       /* CUDA or LAPACK failed in another way, named in the message */
+  CUEIG_ERROR_NOT_POSITIVE_DEFINITE = 11, /* the metric; see row */
+  CUEIG_ERROR_NOT_UNITARY = 12            /* see row and col, which are those of U'U */
 } cueig_status;
 
 typedef enum cueig_type {
@@ -94,6 +96,13 @@ typedef struct cueig_options {
    * A list selects the GPU and takes the place of `device`. Each entry has its own memory_limit. */
   const int *devices;
   int64_t device_count;
+  /* B, for A v = w B v with V'BV = I: Hermitian, positive definite, in host memory, and of A's type
+   * and layout. For a sweep it is stored as the operators were. */
+  const void *metric;
+  int64_t metric_count; /* one for each member of a batch; 0 or 1 means the same one for all */
+  /* The complex input is unitary, not Hermitian: U v = exp(i w) v, with w in (-pi, pi]. */
+  int unitary;
+  int adjoint_a, adjoint_b; /* a product takes that factor as its conjugate transpose */
 } cueig_options;
 
 /* Where a solve ran, by which algorithm and why, and the structure that it found. */
@@ -173,6 +182,11 @@ typedef struct cueig_buffer cueig_buffer;
 cueig_status cueig_buffer_create(cueig_buffer **buffer, cueig_type type, int64_t length,
                                  const cueig_options *options, cueig_error *error);
 
+/* A buffer over the caller's memory, which must outlast it and which it never frees. `device` is
+ * the ordinal of the GPU that holds `data`, aligned to 16 bytes, or -1 for host memory. */
+cueig_status cueig_buffer_wrap(cueig_buffer **buffer, cueig_type type, void *data, int64_t length,
+                               int device, cueig_error *error);
+
 void cueig_buffer_destroy(cueig_buffer *buffer);
 
 /* The address of the elements, for the caller's own kernels, which must finish before the next
@@ -189,12 +203,107 @@ cueig_status cueig_buffer_download(const cueig_buffer *buffer, void *dst, int64_
 cueig_status cueig_buffer_add(cueig_buffer *dst, const cueig_buffer *x, const cueig_buffer *y,
                               cueig_error *error);
 
+/* dst = A B for column-major A of rows x inner and B of inner x cols, or for each pair of a batch.
+ * All are of one floating-point type and place, and dst overlaps neither factor. Only adjoint_a and
+ * adjoint_b apply: such a factor is stored with its two sizes exchanged. */
+cueig_status cueig_buffer_multiply(cueig_buffer *dst, const cueig_buffer *a, const cueig_buffer *b,
+                                   int64_t rows, int64_t inner, int64_t cols,
+                                   const cueig_options *options, cueig_error *error);
+
 /* Solves each n x n matrix in `a` where the buffers live. With k pairs selected, `values` (float64)
  * holds k elements for each matrix and `vectors` n * k. NULL `vectors` means values only. Intervals
  * and strides do not apply. */
 cueig_status cueig_eigen_buffer(cueig_solver *solver, cueig_buffer *values, cueig_buffer *vectors,
                                 const cueig_buffer *a, int64_t n, const cueig_options *options,
                                 cueig_info *info, cueig_error *error);
+
+/* ---- Operators ---- */
+
+/* A sum of terms, each a coefficient times a Kronecker product of factors and identities. It takes
+ * memory by its factors and terms, not by its order. A failed call leaves it as it was. Any number
+ * of threads may use it while none adds to it. */
+typedef struct cueig_operator cueig_operator;
+
+/* It starts as zero. n is from 1 to 2^62. */
+cueig_status cueig_operator_create(cueig_operator **op, int64_t n, cueig_error *error);
+
+void cueig_operator_destroy(cueig_operator *op);
+
+/* Each copies a square matrix, for any number of terms to use, and stores its number in `factor`.
+ * A dense one is column-major. A sparse one's entries come in any order, and add up at one place.
+ */
+cueig_status cueig_operator_add_dense(cueig_operator *op, cueig_type type, const void *a,
+                                      int64_t order, int64_t *factor, cueig_error *error);
+cueig_status cueig_operator_add_sparse(cueig_operator *op, cueig_type type, int64_t order,
+                                       int64_t count, const int64_t *rows, const int64_t *cols,
+                                       const void *values, int64_t *factor, cueig_error *error);
+
+/* Adds (re + i im) times the Kronecker product of `count` factors, from left to right, with
+ * identities between them. A factor's stride is the order of all that stands to its right. So its
+ * order times its stride divides the stride before it, or n. */
+cueig_status cueig_operator_add_term(cueig_operator *op, double re, double im, int64_t count,
+                                     const int64_t *factors, const int64_t *strides,
+                                     cueig_error *error);
+
+/* cueig_solve for a Hermitian operator; cueig_fetch gives the pairs. Its independent blocks are
+ * found first, and only the largest has to fit. An operator with an imaginary part needs a complex
+ * type. Layouts, strides, triangles, metrics and unitary input do not apply. */
+cueig_status cueig_solve_operator(cueig_solver *solver, cueig_type type, const cueig_operator *op,
+                                  const cueig_options *options, int64_t *count, cueig_info *info,
+                                  cueig_error *error);
+
+/* ---- Eigenpairs at work ---- */
+
+typedef enum cueig_equation {
+  CUEIG_EQUATION_HERMITIAN = 0,
+  CUEIG_EQUATION_METRIC = 1, /* only cueig_pairs_elements and cueig_pairs_expect take these */
+  CUEIG_EQUATION_UNITARY = 2
+} cueig_equation;
+
+/* The results of a solve or a batch, in host memory: for each member, k values W and n * k elements
+ * of vectors V. Only cueig_pairs_track writes to them. */
+typedef struct cueig_pairs {
+  size_t size;
+  cueig_type type;
+  cueig_equation equation; /* that they solve */
+  int64_t n, k, members;
+  double *values;
+  void *vectors;
+} cueig_pairs;
+
+/* In these calls a NULL solver makes a temporary one, and only backend, device, memory_limit and
+ * progress apply. Matrices are column-major, and ' is the conjugate transpose. A result must not
+ * overlap an input, and is unspecified after a failure. */
+
+/* For each member, the k x k complex128 matrix V'BV, or its diagonal. B need not be Hermitian. */
+cueig_status cueig_pairs_elements(cueig_solver *solver, const cueig_pairs *pairs,
+                                  const cueig_operator *b, const cueig_options *options,
+                                  void *elements, cueig_error *error);
+cueig_status cueig_pairs_expect(cueig_solver *solver, const cueig_pairs *pairs,
+                                const cueig_operator *b, const cueig_options *options,
+                                void *expected, cueig_error *error);
+
+/* For one member, the n x n matrix V diag(f) V'. It and the k elements of f are of `type`, which
+ * must be complex if the vectors are. */
+cueig_status cueig_pairs_function(cueig_solver *solver, const cueig_pairs *pairs, cueig_type type,
+                                  const void *f, const cueig_options *options, void *matrix,
+                                  cueig_error *error);
+
+/* For one member, V exp(-i W t) V' state for each of `count` times. All states are complex128. */
+cueig_status cueig_pairs_evolve(cueig_solver *solver, const cueig_pairs *pairs, const void *state,
+                                const double *times, int64_t count, const cueig_options *options,
+                                void *states, cueig_error *error);
+
+/* For one member, gives each of `count` distinct basis states a level of its own, so that the
+ * weights |V[index, level]|^2 have the largest sum. */
+cueig_status cueig_pairs_label(const cueig_pairs *pairs, const int64_t *indices, int64_t count,
+                               int64_t *levels, double *weights, cueig_error *error);
+
+/* Reorders each member's pairs, turns their phases and rotates degenerate levels, to follow the
+ * member before. `overlaps`, laid out as the values, receives each vector's product with its
+ * predecessor, from 0 to 1. After a failure they are still eigenpairs. */
+cueig_status cueig_pairs_track(cueig_solver *solver, const cueig_pairs *pairs,
+                               const cueig_options *options, double *overlaps, cueig_error *error);
 
 /* ---- Hamiltonians ---- */
 
@@ -208,6 +317,12 @@ typedef struct cueig_hamiltonian cueig_hamiltonian;
 cueig_status cueig_hamiltonian_create(cueig_hamiltonian **hamiltonian, cueig_type type,
                                       const void *const *operators, int64_t count, int64_t n,
                                       const cueig_options *options, cueig_error *error);
+
+/* The same from operators of one order, whose terms are copied. Their matrices are assembled where
+ * and when a call needs them. Layouts and triangles do not apply. */
+cueig_status cueig_hamiltonian_create_of(cueig_hamiltonian **hamiltonian, cueig_type type,
+                                         const cueig_operator *const *operators, int64_t count,
+                                         const cueig_options *options, cueig_error *error);
 
 void cueig_hamiltonian_destroy(cueig_hamiltonian *hamiltonian);
 

@@ -48,7 +48,7 @@ static void solve(cueig_gpu *gpu, const cueig_problem *problem, const cueig_memb
   if (gpu->status) return;
   void *host_work = malloc(c.host_bytes + 1);
   if (!host_work) {
-    gpu->status = cueig_fail_memory(gpu->error, "on the host", (int64_t)c.host_bytes, 0);
+    gpu->status = cueig_fail_memory(gpu->error, "on the host", (int64_t)c.host_bytes + 1, 0);
     return;
   }
   cueig_wrap_admit(gpu, &c.wrap, members);
@@ -67,5 +67,5 @@ static bool fits(const cueig_card *card, const cueig_problem *problem) {
   return true;
 }
 
-const cueig_piece_engine cueig_cusolver_batched_engine = {CUEIG_ALGORITHM_CUSOLVER, fits, capacity,
-                                                          bytes, solve};
+const cueig_piece_engine cueig_cusolver_batched_engine = {
+    CUEIG_ALGORITHM_CUSOLVER, .is_uniform = false, fits, capacity, bytes, solve};

@@ -13,6 +13,7 @@
 enum {
   WARP = 32,
   ALIGNMENT = 16,
+  ROOT_LANES = 4,  // that share a root in divide and conquer, whatever the count
   SCHEDULERS = 4,  // on a multiprocessor
 };
 
@@ -86,6 +87,7 @@ static void take_for_division(cueig_arena *arena, arrays *a, cueig_shape real) {
   a->t = cueig_tridiagonal_take(arena, real, true);
   a->z = cueig_take_squares(arena, real);
   a->divide = cueig_divide_take(arena, real, a->t, a->z.data, values, 0);
+  a->divide.args.lanes = ROOT_LANES;
   a->args.values = values;
   a->args.vectors = a->z.data;
   a->args.ld = (int)a->z.stride;
@@ -169,4 +171,5 @@ static void solve(cueig_gpu *gpu, const cueig_problem *problem, const cueig_memb
   launch_teams(gpu, &s->expand, problem, s->threads, expand_bytes(s, problem), &a.args);
 }
 
-const cueig_piece_engine cueig_fused_engine = {CUEIG_ALGORITHM_FUSED, fits, capacity, bytes, solve};
+const cueig_piece_engine cueig_fused_engine = {
+    CUEIG_ALGORITHM_FUSED, .is_uniform = true, fits, capacity, bytes, solve};

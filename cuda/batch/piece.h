@@ -9,6 +9,7 @@
 
 typedef struct cueig_piece_engine {
   cueig_algorithm algorithm;
+  bool is_uniform;  // a member's bits do not depend on how many are in its piece
 
   // Whether it reaches the problem's order on this card.
   bool (*fits)(const cueig_card *card, const cueig_problem *problem);

@@ -35,11 +35,12 @@ static void solve(cueig_gpu *gpu, const cueig_problem *problem, const cueig_memb
   cueig_two_stage s;
   (void)lay_out(&wrap, &s, problem, members->count, scratch);
   s.gpu = gpu;
+  if (problem->bandwidth) s.bandwidth = problem->bandwidth;
   cueig_wrap_admit(gpu, &wrap, members);
   cueig_two_stage_values(&s);
   if (members->vectors) cueig_two_stage_vectors(&s, members->first, cueig_selected(problem));
   cueig_wrap_deliver(gpu, &wrap);
 }
 
-const cueig_piece_engine cueig_two_stage_batched_engine = {CUEIG_ALGORITHM_TWO_STAGE, fits,
-                                                           capacity, bytes, solve};
+const cueig_piece_engine cueig_two_stage_batched_engine = {
+    CUEIG_ALGORITHM_TWO_STAGE, .is_uniform = false, fits, capacity, bytes, solve};

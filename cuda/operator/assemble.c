@@ -5,6 +5,7 @@
 #include "kernels/operator/images.h"
 
 static cueig_kernel assemble = {&cueig_image_assemble, "assemble", CUEIG_ASSEMBLE_THREADS};
+static cueig_kernel outline = {&cueig_image_assemble, "outline", CUEIG_ASSEMBLE_THREADS};
 
 void cueig_assemble_on_cpu(const cueig_operators *operators, const double *row, double *h) {
   const cueig_kernels *kernels = cueig_cpu_kernels();
@@ -18,7 +19,13 @@ void cueig_assemble_on_cpu(const cueig_operators *operators, const double *row, 
 void cueig_assemble_on_gpu(cueig_gpu *gpu, const cueig_scalar *scalar,
                            const cueig_assemble_args *args) {
   const int64_t groups = cueig_ceil_div(args->members, CUEIG_ASSEMBLE_MEMBERS),
-                n = args->operators.n;
+                n = args->indices ? args->index_count : args->operators.n;
   cueig_launch(gpu, &assemble, scalar,
                (cueig_grid){cueig_ceil_div(groups * n * n, CUEIG_ASSEMBLE_THREADS)}, args);
+}
+
+void cueig_outline_on_gpu(cueig_gpu *gpu, const cueig_outline_args *args) {
+  const int64_t entries = args->operators.n * args->operators.n;
+  cueig_launch(gpu, &outline, NULL, (cueig_grid){cueig_ceil_div(entries, CUEIG_ASSEMBLE_THREADS)},
+               args);
 }

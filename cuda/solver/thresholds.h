@@ -36,6 +36,9 @@ enum { SINGLY_ORDER = 2049 };
 // at order 256, and nine at 1,024.
 enum { FEW_MEMBERS = 5, FEW_FROM_ORDER = 129 };
 
+// From this order, a sweep on the GPU looks for the structure that its operators share.
+enum { SECTORS_ORDER = 64 };
+
 // Pulses go to the GPU from so many entries in all their slices. The CPU then needs about 0.1 ms,
 // twice the GPU's time, at every order from 2 to 27.
 enum { PULSE_ENTRIES = 1024 };
@@ -43,6 +46,10 @@ enum { PULSE_ENTRIES = 1024 };
 // On a card that is slow in float64, the two-stage solver takes single precision from this order.
 // Below it the lead is too slight to survive the steps that stay in float64.
 enum { DESKTOP_ORDER = 512 };
+
+// Products with eigenvectors go to the GPU from so many multiplications, those of order 512. This
+// one is an estimate: the CPU then needs a few milliseconds, and the transfers less than one.
+enum { PRODUCT_MULTIPLICATIONS = 1 << 27 };
 
 // A card whose float64 is more than so many times slower than its float32 is slow in it.
 enum { FAST_SLOWDOWN = 4 };

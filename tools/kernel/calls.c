@@ -6,6 +6,9 @@
 // A pulse's slices.
 enum { SLICES = 4 };
 
+// For so few, an operator is applied and not assembled.
+enum { FEW_PAIRS = 16 };
+
 static double solve_and_judge(trial *t, cueig_algorithm algorithm, const number *a, int64_t n,
                               int64_t count) {
   const cueig_options options = {sizeof options, .algorithm = algorithm};
@@ -46,6 +49,44 @@ static double tiny_batch(trial *t) { return batch(t, CUEIG_ALGORITHM_FUSED, 4); 
 static double fused_batch(trial *t) { return batch(t, CUEIG_ALGORITHM_FUSED, 27); }
 static double wrapped_batch(trial *t) { return batch(t, CUEIG_ALGORITHM_CUSOLVER, 27); }
 
+// V diag(weights) z. NULL weights stand for ones.
+static number *mixed(const number *v, int64_t n, const number *weights, const number *z) {
+  number *x = allocate(n, sizeof *x);
+  for (int64_t i = 0; i < n * n; i++) x[i % n] += v[i] * z[i / n] * (weights ? weights[i / n] : 1);
+  return x;
+}
+
+// A V z = B V W z, at an order that our own triangles take.
+static double with_metric(trial *t) {
+  enum { N = 40, SIZE = N * N };
+  const number *a = random_hermitian(t, N, N, N), *z = random_numbers(t, N, 1);
+  number *b = random_hermitian(t, N, N, 3), values[N];
+  for (int64_t i = 0; i < SIZE; i += N + 1) b[i] = N;
+  const cueig_options options = {sizeof options, CUEIG_BACKEND_GPU,
+                                 .metric = narrowed(t->scalar, b, SIZE)};
+  double w[N];
+  void *stored = allocate(SIZE, (size_t)t->scalar->bytes);
+  must(t, cueig_eigen(NULL, t->scalar->type, narrowed(t->scalar, a, SIZE), N, &options, w, stored,
+                      NULL, NULL, &t->error));
+  const number *v = widened(t->scalar, stored, SIZE);
+  for (int i = 0; i < N; i++) values[i] = w[i];
+  return distance(hermitian_times(b, N, N, N, mixed(v, N, values, z)),
+                  hermitian_times(a, N, N, N, mixed(v, N, NULL, z)), N);
+}
+
+// U V z = V exp(i W) z, for a cyclic shift in complex128.
+static double unitary(trial *t) {
+  const cueig_options options = {sizeof options, CUEIG_BACKEND_GPU, .unitary = true};
+  const int64_t n = t->n;
+  number *u = allocate(n * n, sizeof *u), *v = allocate(n * n, sizeof *v);
+  number *values = allocate(n, sizeof *values), *z = random_numbers(t, n, 1);
+  double *w = allocate(n, sizeof *w);
+  for (int64_t j = 0; j < n; j++) u[(j + 1) % n + j * n] = 1;
+  must(t, cueig_eigen(NULL, CUEIG_COMPLEX128, u, n, &options, w, v, NULL, NULL, &t->error));
+  for (int64_t j = 0; j < n; j++) values[j] = cexp(I * w[j]);
+  return distance(mixed(u, n, NULL, mixed(v, n, NULL, z)), mixed(v, n, values, z), n);
+}
+
 // Of n^2 elements.
 static double addition(trial *t) {
   const cueig_options options = {sizeof options, CUEIG_BACKEND_GPU};
@@ -56,6 +97,44 @@ static double addition(trial *t) {
                            &options, &t->error));
   for (int64_t i = 0; i < count; i++) x[i] += y[i];
   return distance(widened(t->scalar, sum, count), x, count);
+}
+
+// The pairs of a band matrix, given as a sparse operator B, for which V'BV has the diagonal W, and
+// V W V' is B.
+static double sparse_operator(trial *t) {
+  const cueig_options options = {sizeof options, CUEIG_BACKEND_GPU};
+  const int64_t n = t->n, stride = 1;
+  const number *a = random_hermitian(t, n, n, 1);
+  int64_t *rows = allocate(3 * n, sizeof *rows), *cols = allocate(3 * n, sizeof *cols);
+  number *entries = allocate(3 * n, sizeof *entries), *means = allocate(n, sizeof *means);
+  int64_t count = 0, factor;
+  for (int64_t i = 0; i < n * n; i++) {
+    if (a[i] == 0) continue;
+    rows[count] = i % n;
+    cols[count] = i / n;
+    entries[count++] = a[i];
+  }
+  cueig_operator *op;
+  cueig_solver *solver;
+  must(t, cueig_operator_create(&op, n, &t->error));
+  must(t, cueig_operator_add_sparse(op, CUEIG_COMPLEX128, n, count, rows, cols, entries, &factor,
+                                    &t->error));
+  must(t, cueig_operator_add_term(op, 1, 0, 1, &factor, &stride, &t->error));
+  must(t, cueig_solver_create(&solver, &options, &t->error));
+  double *w = allocate(n, sizeof *w);
+  void *stored = allocate(n * n, (size_t)t->scalar->bytes);
+  const cueig_pairs pairs = {sizeof pairs, t->scalar->type, .n = n, n, 1, w, stored};
+  must(t, cueig_solve_operator(solver, pairs.type, op, NULL, NULL, NULL, &t->error));
+  must(t, cueig_fetch(solver, w, stored, &t->error));
+  cueig_pairs few = pairs;
+  few.k = FEW_PAIRS;
+  must(t, cueig_pairs_expect(solver, &few, op, NULL, means, &t->error));
+  const number *values = widened(cueig_scalar_of(CUEIG_FLOAT64), w, n);
+  number *again = allocate(n * n, sizeof *again);
+  must(t, cueig_pairs_function(solver, &pairs, CUEIG_COMPLEX128, values, NULL, again, &t->error));
+  cueig_solver_destroy(solver);
+  cueig_operator_destroy(op);
+  return worse(distance(means, values, few.k), distance(again, a, n * n));
 }
 
 // A propagator, and then a gradient.
@@ -93,8 +172,16 @@ const stage call_stages[] = {
      0, blocks},
     {"n members of order 4", " batch_tiny ", 0, tiny_batch},
     {"n members of order 27", " batch_reduce_32 batch_iterate batch_expand_32 ", 0, fused_batch},
-    {"the same by cuSOLVER", " batch_admit batch_deliver ", 0, wrapped_batch},
+    {"the same by cuSOLVER", " batch_measure batch_admit batch_deliver ", 0, wrapped_batch},
+    {"a metric of order 40",
+     " column_measure column_summarise column_admit column_convert column_factor_leaf "
+     "column_substitute column_check_pivot column_make_probe column_deliver column_judge ",
+     0, with_metric},
+    {"a unitary matrix",
+     " column_find_defect column_take_cosine column_find_phase column_take_logarithm ", 0, unitary},
     {"addition", " vector_add ", 0, addition},
+    {"a sparse operator", " step_gather step_symmetrize step_apply step_convert ", 0,
+     sparse_operator},
     {"a pulse of order 27", " team_propagate team_differentiate team_multiply ", 0, team_pulse},
     {"a pulse of order n", " assemble stack_combine stack_square_sum stack_traces ", 0,
      stacked_pulse},

@@ -201,7 +201,8 @@ static number *unshuffled(const bench *b, const number *x) {
   number *z = allocate(b->ld * b->n, sizeof *z);
   memcpy(z, x, (size_t)b->n * sizeof *x);
   put(b, b->z, z);
-  cueig_unshuffle(b->t->gpu, cueig_entry(b->z, 0, 1), cueig_part(b->z, 0, 0, b->n, 1), true, 0);
+  cueig_unshuffle(b->t->gpu, cueig_entry(b->z, 0, 1), cueig_part(b->z, 0, 0, b->n, 1), true,
+                  (cueig_angles){0});
   number *unit = get(b, b->z) + b->ld;
   double length = 0;
   for (int64_t i = 0; i < b->n; i++) length = hypot(length, cabs(x[i]));
@@ -212,7 +213,7 @@ static number *unshuffled(const bench *b, const number *x) {
 // A G' x = G' (G A G') x
 static double shuffle(trial *t) {
   const bench b = begin(t, t->n);
-  cueig_shuffle(t->gpu, b.a, 0);
+  cueig_shuffle(t->gpu, b.a, (cueig_angles){0});
   const number *x = random_numbers(t, b.n, 1);
   return end(&b, distance(hermitian_times(b.input, b.n, b.ld, b.n, unshuffled(&b, x)),
                           unshuffled(&b, hermitian_times(get(&b, b.a), b.n, b.ld, b.n, x)), b.n));

@@ -92,6 +92,10 @@ static int compare_pairs(const void *left, const void *right) {
   return a->block != b->block ? a->block - b->block : a->index - b->index;
 }
 
+void cueig_sort_pairs(cueig_pair *pairs, int64_t count) {
+  qsort(pairs, (size_t)count, sizeof *pairs, compare_pairs);
+}
+
 cueig_status cueig_spectrum_select(cueig_spectrum *spectrum, const cueig_problem *problem,
                                    cueig_error *error) {
   const cueig_options *options = &problem->options;
@@ -111,7 +115,7 @@ cueig_status cueig_spectrum_select(cueig_spectrum *spectrum, const cueig_problem
       last += block->first + block->count;
     }
   }
-  if (spectrum->block_count > 1) qsort(pairs, (size_t)spectrum->n, sizeof *pairs, compare_pairs);
+  if (spectrum->block_count > 1) cueig_sort_pairs(pairs, spectrum->n);
   for (int64_t i = first; i < last; i++) {
     if (!isfinite(pairs[i].value)) return cueig_refuse_overflow(i, error);
   }

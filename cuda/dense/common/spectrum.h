@@ -50,6 +50,9 @@ double cueig_spectrum_share(const cueig_spectrum *spectrum, const cueig_block *b
 void cueig_spectrum_narrow(const cueig_spectrum *spectrum, const cueig_problem *problem,
                            cueig_block *block);
 
+// By value, then by block, then by index.
+void cueig_sort_pairs(cueig_pair *pairs, int64_t count);
+
 // Merges the blocks' eigenvalues and selects `pairs`. Fails if one is not finite.
 cueig_status cueig_spectrum_select(cueig_spectrum *spectrum, const cueig_problem *problem,
                                    cueig_error *error);

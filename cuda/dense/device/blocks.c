@@ -1,20 +1,32 @@
-// Solves each block: the small ones together, and the others by the engine.
-#include "dense/device/steps.h"
+// Solves each block: the small ones together, and the others by the engine, alone or in flocks.
+#include "dense/device/flock.h"
 #include "kernels/dense/images.h"
 
 static cueig_kernel gather = {&cueig_image_gather, "gather", CUEIG_TILE_THREADS};
 static cueig_kernel small_blocks = {&cueig_image_small_blocks, "small_blocks", CUEIG_TILE_THREADS};
 static cueig_kernel audit_small = {&cueig_image_audit_small, "audit_small", CUEIG_TILE_THREADS};
 
-// Copies each large block out of the input, scaled and exactly Hermitian.
-static void gather_large_blocks(cueig_device_solve *s) {
+// Where each small block lies. Returns the end of them all.
+static int64_t place_small_blocks(cueig_device_solve *s) {
   int64_t offset = 0;
-  for (int64_t b = 0; b < s->spectrum->block_count; b++) {
-    cueig_block *block = &s->spectrum->blocks[b];
+  for (cueig_block *block = s->spectrum->blocks;
+       block < s->spectrum->blocks + s->spectrum->block_count; block++) {
+    if (!cueig_is_small(s, block)) continue;
     block->offset = offset;
-    block->ld = cueig_round_up(block->size, CUEIG_TILE);
+    block->ld = CUEIG_TILE;
     offset += block->ld * block->size;
-    if (cueig_is_small(s, block)) continue;
+  }
+  return offset;
+}
+
+// Copies blocks out of the input, scaled and exactly Hermitian, as the members of `a`.
+static void gather_blocks(cueig_device_solve *s, const int32_t *blocks, int64_t offset,
+                          cueig_view a) {
+  if (a.count > 1) cueig_gpu_zero(s->gpu, a.data, a.count * a.step * a.scalar->bytes);
+  for (int64_t m = 0; m < a.count; m++) {
+    cueig_block *block = &s->spectrum->blocks[blocks[m]];
+    block->offset = offset + m * a.step;
+    block->ld = a.stride;
     cueig_launch(s->gpu, &gather, s->problem->scalar, cueig_tile_grid(s, block->size),
                  &(cueig_gather_args){s->source, s->order, s->spectrum->exponent,
                                       cueig_format_of(s->working), s->storage,
@@ -56,24 +68,32 @@ static void solve_and_check(cueig_device_solve *s, const cueig_task *task) {
   cueig_audit_result(gpu, &s->audit, task->a, block->first, block->count);
 }
 
-static void solve_large_blocks(cueig_device_solve *s) {
+// They follow one another in storage from `offset` on.
+static void solve_large_blocks(cueig_device_solve *s, int64_t offset) {
   const cueig_meter meter = cueig_meter_part(s->job->meter, CUEIG_PRELUDE, 1 - CUEIG_CODA);
-  double done = 0;
-  for (int64_t b = 0; b < s->spectrum->block_count && !s->gpu->status; b++) {
-    cueig_block *block = &s->spectrum->blocks[b];
+  cueig_spectrum *spectrum = s->spectrum;
+  const int32_t *next = spectrum->parent, *const end =
+                                              next + cueig_list_large_blocks(s, spectrum->parent);
+  for (double done = 0; next < end && !s->gpu->status;) {
+    cueig_block *block = &spectrum->blocks[*next];
+    const int64_t n = block->size, ld = cueig_round_up(n, CUEIG_TILE),
+                  count = cueig_flock_count(s, next, end - next);
+    const cueig_view stored =
+        cueig_matrix((char *)s->storage + offset * s->working->bytes, s->working, ld, n);
     const double before = done;
-    done += cueig_spectrum_share(s->spectrum, block);
-    if (cueig_is_small(s, block)) continue;
-    const cueig_view stored = cueig_matrix((char *)s->storage + block->offset * s->working->bytes,
-                                           s->working, block->ld, block->size);
+    for (int64_t m = 0; m < count; m++)
+      done += cueig_spectrum_share(spectrum, &spectrum->blocks[next[m]]);
     const cueig_task task = {
-        s->problem, s->spectrum, block, cueig_part(stored, 0, 0, block->size, block->size),
+        s->problem, spectrum, block, cueig_repeated(cueig_part(stored, 0, 0, n, n), count, ld * n),
         s->scratch, s->scratch_bytes, cueig_meter_part(meter, before, done), s->gpu->error,
         s->attempt.number, .gpu = s->gpu,
         // Leaving out the other blocks' rows and columns cannot widen the band.
-        .bandwidth = cueig_min(s->job->info->bandwidth, block->size - 1)};
-    solve_and_check(s, &task);
+        .bandwidth = cueig_min(s->job->info->bandwidth, n - 1)};
+    gather_blocks(s, next, offset, task.a);
+    count > 1 ? cueig_flock_solve(s, task, next) : solve_and_check(s, &task);
     (void)cueig_gpu_report(s->gpu, meter, done);
+    offset += count * ld * n;
+    next += count;
   }
 }
 
@@ -82,9 +102,9 @@ void cueig_device_solve_blocks(cueig_device_solve *s) {
   s->audit.tolerances = cueig_tolerances_for(s->problem, s->attempt.is_last);
   s->audit.values = s->values;
   s->audit.failed = &s->findings->failed;
-  gather_large_blocks(s);
+  const int64_t offset = place_small_blocks(s);
   solve_small_blocks(s);
-  solve_large_blocks(s);
+  solve_large_blocks(s, offset);
 }
 
 void cueig_device_hear_checks(cueig_device_solve *s) {

@@ -83,6 +83,7 @@ static cueig_merge_args args_of(const cueig_gpu *gpu, const cueig_divide_work *w
     args.spare = q;
     if (level.merges == 1) break;
   }
+  if (args.lanes) return args;
   // Many lanes shorten the wait for one root, but all repeat the work between its sums.
   const int64_t positions = (int64_t)args.t.members * args.t.n;
   const int64_t room = (int64_t)BUSY_THREADS * gpu->card.multiprocessors;

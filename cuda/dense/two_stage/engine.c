@@ -9,36 +9,41 @@ static bool fits(const cueig_machine *machine, const cueig_problem *problem, con
   return cueig_two_stage_runs_on(machine->card);
 }
 
-static int64_t bytes_for(cueig_shape shape, bool vectors) {
+static int64_t flock_bytes(const cueig_scalar *scalar, int64_t n, int64_t count, bool vectors) {
   cueig_arena arena = {0};
-  (void)cueig_two_stage_take(&arena, shape, vectors);
+  (void)cueig_two_stage_take(&arena, (cueig_shape){scalar, n, count}, vectors);
   return arena.used;
 }
 
 static int64_t bytes(cueig_gpu *gpu, const cueig_scalar *scalar, int64_t n, bool vectors) {
   (void)gpu;
-  return cueig_max(bytes_for((cueig_shape){scalar, n, 1}, vectors),
-                   bytes_for((cueig_shape){scalar, cueig_min(n, CUEIG_BASIS_ORDER), 1}, vectors));
+  return cueig_max(flock_bytes(scalar, n, 1, vectors),
+                   flock_bytes(scalar, cueig_min(n, CUEIG_BASIS_ORDER), 1, vectors));
 }
 
 static cueig_status solve(const cueig_task *task) {
   const bool vectors = !task->problem->options.values_only;
   cueig_block *block = task->block;
   cueig_gpu *gpu = task->gpu;
-  cueig_two_stage s = cueig_two_stage_take(&(cueig_arena){task->scratch, 0},
-                                           (cueig_shape){task->a.scalar, block->size, 1}, vectors);
+  cueig_two_stage s =
+      cueig_two_stage_take(&(cueig_arena){task->scratch, 0},
+                           (cueig_shape){task->a.scalar, block->size, task->a.count}, vectors);
   s.gpu = gpu;
   s.a = task->a;
   s.bandwidth = task->bandwidth;
   s.salt = task->salt;
   s.meter = task->meter;
   s.wants_all = task->problem->options.range == CUEIG_RANGE_ALL;
+  if (task->flock) s.t.sizes = task->flock->sizes;
 
   cueig_two_stage_values(&s);
-  cueig_gpu_download(gpu, task->spectrum->values + block->start, s.values,
-                     block->size * (int64_t)sizeof *s.values);
-  if (!gpu->status) cueig_spectrum_narrow(task->spectrum, task->problem, block);
-  if (vectors) cueig_two_stage_vectors(&s, block->first, block->count);
+  const cueig_flock *flock = task->flock;
+  cueig_gpu_download(gpu, flock ? flock->values : task->spectrum->values + block->start, s.values,
+                     task->a.count * block->size * (int64_t)sizeof *s.values);
+  if (gpu->status) return gpu->status;
+  if (!flock) cueig_spectrum_narrow(task->spectrum, task->problem, block);
+  const cueig_block wanted = flock ? cueig_flock_narrow(task) : *block;
+  if (vectors) cueig_two_stage_vectors(&s, wanted.first, wanted.count);
   return gpu->status;
 }
 
@@ -48,4 +53,5 @@ const cueig_engine cueig_two_stage_engine = {"the two-stage solver",
                                              .widens = false,
                                              fits,
                                              bytes,
-                                             solve};
+                                             solve,
+                                             flock_bytes};

@@ -103,7 +103,7 @@ void cueig_two_stage_values(const cueig_two_stage *s) {
   const milestones *after = vectors ? &with_vectors : &without_vectors;
   cueig_gpu *gpu = s->gpu;
   if (needs_first_stage(s)) {
-    cueig_shuffle(gpu, s->a, s->salt);
+    cueig_shuffle(gpu, s->a, (cueig_angles){s->salt, s->t.sizes});
     cueig_reduce_to_band(gpu, s->a, &s->band, vectors ? &s->factors : NULL,
                          cueig_meter_part(s->meter, 0, after->band));
   }
@@ -133,5 +133,6 @@ void cueig_two_stage_vectors(const cueig_two_stage *s, int64_t first, int64_t co
     (void)cueig_gpu_report(gpu, s->meter, with_vectors.values);
     undo_stages(s, z, s->meter);
   }
-  cueig_unshuffle(gpu, cueig_entry(s->a, 0, first), z, needs_first_stage(s), s->salt);
+  cueig_unshuffle(gpu, cueig_entry(s->a, 0, first), z, needs_first_stage(s),
+                  (cueig_angles){s->salt, s->t.sizes});
 }

@@ -43,12 +43,19 @@ static inline cueig_halves cueig_halves_take(cueig_arena *arena, cueig_shape sha
 
 // ---- Into a basis in which no two entries are alike (shuffle.c) ----
 
+// What G depends on.
+typedef struct cueig_angles {
+  unsigned salt;
+  const int *sizes;  // as in cueig_tridiagonal
+} cueig_angles;
+
 // a = G a G', as far as the first stage reads it.
-void cueig_shuffle(cueig_gpu *gpu, cueig_view a, unsigned salt);
+void cueig_shuffle(cueig_gpu *gpu, cueig_view a, cueig_angles angles);
 
 // Writes the columns of G' z, or of z if it was not shuffled, with the stride of z and length 1.
 // They may take the place of z.
-void cueig_unshuffle(cueig_gpu *gpu, void *to, cueig_view z, bool was_shuffled, unsigned salt);
+void cueig_unshuffle(cueig_gpu *gpu, void *to, cueig_view z, bool was_shuffled,
+                     cueig_angles angles);
 
 // ---- Dense to band: A = Q1 B Q1' (band_reduce.c, band_undo.c) ----
 

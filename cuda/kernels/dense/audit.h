@@ -79,6 +79,7 @@ typedef struct cueig_audit_args {
   const void *a;
   int64_t ld, step;
   int n;
+  const int *sizes;  // unless NULL, the rows and the pairs of each member that are not padding
 
   void *probes;  // the panels, with `rows` rows; NULL if no vectors are checked
   int64_t rows;
@@ -88,7 +89,7 @@ typedef struct cueig_audit_args {
   int values_are_single;
   int first, count;  // the pairs that have vectors
   cueig_tolerances tolerances;
-  int *failed;  // set to 1 on failure, and otherwise left alone
+  int *failed;  // set to 1 on failure, and otherwise left alone; members with sizes share one
 } cueig_audit_args;
 
 #endif

@@ -47,7 +47,8 @@ typedef struct cueig_shuffle_args {
   void *a;
   int64_t ld;
   int n;
-  unsigned salt;  // another gives other angles
+  unsigned salt;     // another gives other angles
+  const int *sizes;  // unless NULL, the rows of each member that are not padding
 } cueig_shuffle_args;
 
 typedef struct cueig_unshuffle_args {

@@ -17,7 +17,9 @@ struct Turn {
 
   // The last row of an odd order has no partner.
   DEVICE Turn(const cueig_shuffle_args &args, int pair) {
-    const R t = 2 * pair + 1 < args.n ? R(cueig_noise(pair, args.salt)) : 0,
+    const R t = 2 * pair + 1 < (args.sizes ? args.sizes[blockIdx.y] : args.n)
+                    ? R(cueig_noise(pair, args.salt))
+                    : 0,
             scale = 1 / (1 + t * t);
     c = (1 - t * t) * scale;
     s = 2 * t * scale;

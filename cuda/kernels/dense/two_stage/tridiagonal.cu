@@ -28,9 +28,11 @@ DEVICE void extract(const cueig_extract_args &args) {
   const double norm = scalbn(2.0, ilogb(block_max(largest)));
   if (threadIdx.x == 0) *t.norm = norm;
 
+  // Padding gets eigenvalues above every other.
+  const int size = t.sizes ? t.sizes[blockIdx.z] : t.n;
+  for (int i = size + threadIdx.x; i < t.n; i += THREADS) t.d[i] = 4 * norm;
   for (int i = threadIdx.x; t.sturm && i < (t.n + RUN - 1) / RUN * RUN; i += THREADS) {
-    // The padding's eigenvalues lie above every other.
-    t.sturm[2 * i] = i < t.n ? t.d[i] / norm : 8;
+    t.sturm[2 * i] = i < size ? t.d[i] / norm : 8;
     t.sturm[2 * i + 1] = fmax(i > 0 && i < t.n ? abs2(t.e[i - 1] / norm) : 0, SMALLEST_COUPLING);
   }
 

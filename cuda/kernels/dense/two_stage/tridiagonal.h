@@ -30,6 +30,9 @@ typedef struct cueig_tridiagonal {
   double *norm;   // a power of two above every entry
   void *phases;   // NULL if no vectors are wanted
   double *sturm;  // pairs (d[i], e[i - 1]^2) over the norm, in whole runs; NULL if they are
+
+  // Unless NULL, each member has only so many rows. The others' eigenvalues come after theirs.
+  const int *sizes;
 } cueig_tridiagonal;
 
 typedef struct cueig_extract_args {
@@ -99,7 +102,7 @@ typedef struct cueig_rotation {
 typedef struct cueig_merge_args {
   cueig_tridiagonal t;
   cueig_level level;
-  int lanes;        // that share one position
+  int lanes;        // that share one position; in a solve's arrays, 0 leaves that to each level
   void *q, *spare;  // real, block diagonal, ld x n: the children's vectors, and room for others
   int64_t ld;
   double *values;  // of the columns of q
