@@ -522,11 +522,16 @@ func TestBatchRoutes(t *testing.T) {
 	if got := info(4, 2000); got.Algorithm != cueig.Fused {
 		t.Errorf("2,000 matrices of order 4: %+v", got)
 	}
-	if got := info(129, 6); got.Algorithm != cueig.CuSOLVER || got.Blocks != 1 {
+	// A card that is slow in float64 leaves these to cuSOLVER.
+	want := cueig.CuSOLVER
+	if alone, err := cueig.Eigen(make([]float64, 129*129), 129, cueig.ValuesOnly()); err == nil {
+		want = alone.Info.Algorithm
+	}
+	if got := info(129, 6); got.Algorithm != want || got.Blocks != 1 {
 		t.Errorf("6 matrices of order 129: %+v", got)
 	}
 	// Only a single solve sees that a zero matrix falls into blocks.
-	if got := info(129, 2); got.Blocks != 129 {
+	if got := info(129, 2); got.Algorithm != want || (got.Blocks == 129) != (want == cueig.CuSOLVER) {
 		t.Errorf("2 matrices of order 129: %+v", got)
 	}
 }

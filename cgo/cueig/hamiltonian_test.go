@@ -80,10 +80,10 @@ func TestSweepInPieces(t *testing.T) {
 	})
 }
 
-// The two-stage solver takes one point at a time, as do all routes for a single point.
+// The two-stage solver takes small points one at a time, as do all routes for a single point.
 func TestSweepPointByPoint(t *testing.T) {
 	onRoutes(t, []*route{builtin, twostage}, func(t *testing.T, r *route) {
-		p := randomProblem[complex64](sized(40, 300), 1)
+		p := randomProblem[complex64](map[*route]int{builtin: sized(40, 300), twostage: 32}[r], 1)
 		alone, err := cueig.Eigen(p.a, p.n, r.with()...)
 		must(t, err)
 		h := newHamiltonian(t, r, [][]complex64{p.a}, p.n, r.with()...)

@@ -31,7 +31,7 @@ var (
 	everyRoute = []*route{builtin, lapack, auto, cusolver, twostage, fused, ongpu}
 
 	// The percentage of a run that each route takes, of the CPU's and of the GPU's. The two-stage solver
-	// takes even a batch a member at a time, and so costs most.
+	// has the most launches, and so costs most.
 	hostileShares = map[*route]int{builtin: 35, lapack: 40, auto: 25, cusolver: 28, twostage: 12, fused: 40, ongpu: 20}
 )
 

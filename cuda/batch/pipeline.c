@@ -15,8 +15,9 @@
 enum {
   // A piece that crosses the bus is long enough to hide the start of the couriers' threads,
   TRAVELLING_BYTES = 32 << 20,
-  // and has enough members to keep each multiprocessor busy.
+  // and has enough members to keep each multiprocessor busy, or else enough entries.
   TRAVELLING_PER_MULTIPROCESSOR = 2,
+  TRAVELLING_ENTRIES = 1 << 25,
 };
 
 typedef enum stage { UPLOAD, DOWNLOAD, SOLVE } stage;
@@ -86,7 +87,7 @@ static int64_t choose_piece_count(pipeline *p) {
   cueig_gpu *gpu = p->gpu;
   int64_t count = cueig_min(p->batch->count, p->route->pieces->capacity(p->problem->n));
   if (!p->batch->resident) {
-    const int64_t enough = (int64_t)TRAVELLING_PER_MULTIPROCESSOR * gpu->card.multiprocessors;
+    const int64_t enough = cueig_min((int64_t)TRAVELLING_PER_MULTIPROCESSOR * gpu->card.multiprocessors, cueig_ceil_div(TRAVELLING_ENTRIES, p->problem->n * p->problem->n));
     count =
         cueig_min(count, cueig_max(TRAVELLING_BYTES / (p->problem->n * column_bytes(p)), enough));
   }

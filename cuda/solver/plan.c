@@ -34,7 +34,7 @@ static bool is_solitary(const cueig_request *request) {
   if (request->work != CUEIG_WORK_BATCH) return request->work == CUEIG_WORK_MATRIX;
   const cueig_problem *problem = request->problem;
   return problem->options.algorithm != CUEIG_ALGORITHM_FUSED &&
-         (request->count == 1 || problem->n >= SINGLY_ORDER);
+         (request->count == 1 || problem->n > TOGETHER_ORDER);
 }
 
 // That, or it had better, unless the two-stage solver takes the members together.
@@ -43,8 +43,9 @@ static bool goes_singly(const cueig_request *request) {
   const cueig_algorithm asked = problem->options.algorithm;
   const bool few = request->count <= FEW_MEMBERS && problem->n >= FEW_FROM_ORDER && !asked &&
                    problem->options.backend != CUEIG_BACKEND_CPU;
+  const bool large = problem->n >= SINGLY_ORDER && asked != CUEIG_ALGORITHM_FUSED;
   return is_solitary(request) ||
-         (request->work == CUEIG_WORK_BATCH && (few || asked == CUEIG_ALGORITHM_TWO_STAGE));
+         (request->work == CUEIG_WORK_BATCH && (few || large || asked == CUEIG_ALGORITHM_TWO_STAGE));
 }
 
 // ---- The back end ----
@@ -58,11 +59,11 @@ typedef struct crossing {
 static crossing crossing_of(const cueig_request *request) {
   const cueig_type type = request->problem->scalar->type;
   const int64_t n = request->problem->n, count = request->count;
-  if (goes_singly(request)) return (crossing){"order", n, matrix_table[type].gpu};
+  if (goes_singly(request)) return (crossing){"order", n, GPU_ORDER};
   if (request->work == CUEIG_WORK_PRODUCTS)
     return (crossing){"a multiplication count of", count, PRODUCT_MULTIPLICATIONS};
   if (request->work == CUEIG_WORK_BATCH) {
-    return (crossing){"an entry count of", count * n * n, batch_table[type].gpu};
+    return (crossing){"an entry count of", count * n * n, batch_entries[type]};
   }
   const int64_t order = cueig_min(n, PULSE_ENTRIES);  // so that nothing overflows
   return (crossing){"an entry count of", cueig_min(count, PULSE_ENTRIES) * order * order,
@@ -109,7 +110,7 @@ static cueig_status explain_backend(draft *d, const cueig_request *request) {
 static bool prefers_lapack(const cueig_request *request) {
   const cueig_problem *problem = request->problem;
   if (problem->options.algorithm) return problem->options.algorithm == CUEIG_ALGORITHM_LAPACK;
-  return goes_singly(request) && problem->n >= matrix_table[problem->scalar->type].lapack;
+  return goes_singly(request) && problem->n >= LAPACK_ORDER;
 }
 
 bool cueig_plan_needs_lapack(const cueig_request *request, const cueig_machine *machine) {
@@ -129,8 +130,7 @@ static cueig_status choose_on_cpu(draft *d, const cueig_request *request) {
                           "the built-in solver can give each core its own members");
   }
   return choose_because(d, CUEIG_ALGORITHM_BUILTIN,
-                        "the built-in solver is quicker below order %" PRId64,
-                        matrix_table[d->problem->scalar->type].lapack);
+                        "the built-in solver is quicker below order %d", LAPACK_ORDER);
 }
 
 // ---- The engine, on the GPU ----
@@ -143,11 +143,8 @@ static bool is_slow_in_float64(const cueig_card *card) {
 static cueig_status choose_for_matrix(draft *d) {
   const cueig_algorithm ours = CUEIG_ALGORITHM_TWO_STAGE, theirs = CUEIG_ALGORITHM_CUSOLVER;
   const cueig_problem *problem = d->problem;
-  const struct thresholds *row = &matrix_table[problem->scalar->type];
   const bool is_slow = is_slow_in_float64(d->machine->card);
-  const int64_t from = is_slow                                  ? DESKTOP_ORDER
-                       : row->pause && problem->n >= row->pause ? row->resume
-                                                                : row->two_stage;
+  const int64_t from = is_slow ? DESKTOP_ORDER : TWO_STAGE_ORDER;
   if (d->asked && d->asked != ours) return choose(d, d->asked);
   const char *why;
   if (!d->asked && fits(d, CUEIG_ALGORITHM_FUSED, &why)) {
@@ -172,8 +169,7 @@ static bool two_stage_takes_together(const draft *d, const cueig_request *reques
   if (is_solitary(request) || !takes_together(d, CUEIG_ALGORITHM_TWO_STAGE)) return false;
   if (d->asked) return d->asked == CUEIG_ALGORITHM_TWO_STAGE;
   if (is_slow_in_float64(d->machine->card) && !d->problem->scalar->is_single) return false;
-  return d->problem->n >= batch_table[d->problem->scalar->type].two_stage ||
-         !takes_together(d, CUEIG_ALGORITHM_FUSED);
+  return !takes_together(d, CUEIG_ALGORITHM_FUSED);
 }
 
 static cueig_status choose_for_pieces(draft *d, const cueig_request *request) {

@@ -5,32 +5,20 @@
 
 #include "cueig.h"
 
-// The least order at which each route is taken.
-static const struct thresholds {
-  int64_t lapack;         // before the built-in solver
-  int64_t gpu;            // before the CPU, for input in host memory
-  int64_t two_stage;      // before cuSOLVER
-  int64_t pause, resume;  // between these, cuSOLVER leads once more
-} matrix_table[] = {
-    [CUEIG_FLOAT32] = {512, 96, 33},
-    [CUEIG_FLOAT64] = {512, 96, 33},
-    [CUEIG_COMPLEX64] = {512, 96, 33, 130, 257},
-    [CUEIG_COMPLEX128] = {512, 96, 33},
+// The least order at which one matrix takes each route.
+enum {
+  LAPACK_ORDER = 512,    // before the built-in solver
+  GPU_ORDER = 96,        // before the CPU, for input in host memory
+  TWO_STAGE_ORDER = 33,  // before cuSOLVER
 };
 
-// The same for batches.
-static const struct batch_thresholds {
-  int64_t gpu;        // entries in all, before the CPU, for input in host memory
-  int64_t two_stage;  // order, before the fused kernels
-} batch_table[] = {
-    [CUEIG_FLOAT32] = {16384, 129},
-    [CUEIG_FLOAT64] = {16384, 129},
-    [CUEIG_COMPLEX64] = {8192, 129},
-    [CUEIG_COMPLEX128] = {8192, 129},
-};
+// A batch in host memory goes to the GPU from so many entries in all.
+static const int64_t batch_entries[] = {
+    [CUEIG_FLOAT32] = 16384, [CUEIG_FLOAT64] = 16384, [CUEIG_COMPLEX64] = 8192, [CUEIG_COMPLEX128] = 8192};
 
-// From this order, a batch's members go one at a time.
-enum { SINGLY_ORDER = 2049 };
+// From the first order a batch's members go one at a time, unless the two-stage solver takes them
+// together, which it does up to the second.
+enum { SINGLY_ORDER = 2048, TOGETHER_ORDER = 2048 };
 
 // Past the fused kernels' orders, XsyevBatched on a few members takes as long as five single solves
 // at order 256, and nine at 1,024.

@@ -149,6 +149,44 @@ static void check_all(const cueig_algebra *algebra) {
   check_refusals(algebra);
 }
 
+// Large enough for the tensor cores, and for a second stretch of the sum. An entry of 13 bits needs
+// both its halves, and every sum is still exact.
+static void check_halves(cueig_gpu *gpu, const cueig_scalar *scalar, int adjoints) {
+  const int64_t m = 1027, n = scalar->is_complex ? 515 : 1030, k = scalar->is_complex ? 521 : 1033;
+  const int64_t sizes[] = {m * k, k * n, m * n}, bytes = cueig_halves_bytes(scalar, m, n, k);
+  cueig_algebra algebra = cueig_algebra_on_gpu(gpu);
+  cueig_arena arena = {cueig_gpu_reserve(gpu, 0, bytes + 4 * m * (n + k) * scalar->bytes)};
+  algebra.halves = (cueig_halves){cueig_take(&arena, bytes, 1), bytes, 1 << 14};
+  cueig_view host[3], device[3];
+  for (int o = 0; o < 3; o++) {
+    const int64_t rows = o == 1 ? k : m, cols = o == 0 ? k : n, reach = o == adjoints % 2 ? 4099 : 1;
+    const bool adjoint = o < 2 && adjoints >> o & 1;
+    host[o] = cueig_matrix(malloc((size_t)(sizes[o] * scalar->bytes)), scalar, adjoint ? cols : rows, adjoint ? rows : cols);
+    for (int64_t i = 0; i < sizes[o]; i++)
+      cueig_store(scalar, host[o].data, i, (cueig_complex){reach * (rand() % 3 - 1), reach * (rand() % 3 - 1)});
+    device[o] = host[o];
+    device[o].data = cueig_take(&arena, sizes[o], scalar->bytes);
+    cueig_upload(&algebra, device[o], host[o].data);
+    host[o].adjoint = device[o].adjoint = adjoint;
+  }
+  EXPECT(bytes > 0);
+  cueig_multiply(&algebra, device[2], -1, device[0], device[1], 2);
+  cueig_view got = host[2];
+  got.data = malloc((size_t)(sizes[2] * scalar->bytes));
+  cueig_download(&algebra, got.data, device[2]);
+  for (int64_t i = 0; i < m; i++) {
+    const int64_t j = (n - 1 + 7 * i) % n;
+    cueig_complex sum = cueig_scaled(at(host[2], 0, i, j), 2);
+    for (int64_t l = 0; l < k; l++) {
+      const cueig_complex term = cueig_times(at(host[0], 0, i, l), at(host[1], 0, l, j));
+      sum = (cueig_complex){sum.re - term.re, sum.im - term.im};
+    }
+    EXPECT(at(got, 0, i, j).re == sum.re && at(got, 0, i, j).im == sum.im);
+  }
+  free(got.data);
+  for (int o = 0; o < 3; o++) free(host[o].data);
+}
+
 int main(void) {
   static cueig_complex memory[3 * ELEMENTS];
   cueig_status status = CUEIG_OK;
@@ -163,6 +201,10 @@ int main(void) {
   algebra = cueig_algebra_on_gpu(gpu);
   arrays = cueig_gpu_reserve(gpu, 0, sizeof memory);
   check_all(&algebra);
+  for (int adjoints = 0; adjoints < 3; adjoints++) {
+    check_halves(gpu, cueig_scalar_of(CUEIG_FLOAT32), adjoints);
+    check_halves(gpu, cueig_scalar_of(CUEIG_COMPLEX64), adjoints);
+  }
   EXPECT(!cueig_gpu_give_back(gpu));
   return EXIT_SUCCESS;
 }

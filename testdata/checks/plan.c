@@ -39,7 +39,7 @@ static const struct row {
     {"BBBBBBB", F64, 95, MATRIX},
     {"CCCCTTB", F64, 96, MATRIX},
     {"CCCCTTL", F64, 512, MATRIX},
-    {"CCCCTTL", F32, 10240, MATRIX},
+    {"CTTTTTL", F32, 10240, MATRIX},
     {"LLLLLLL", F64, 512, MATRIX, {ON(CPU)}},
     {"BBBBBBB", F64, 40000, MATRIX, {ON(CPU)}},  // past LAPACK's 32 bits
     {"!!!!!!!", F64, 40000, MATRIX, {USING(LAPACK)}},
@@ -49,40 +49,32 @@ static const struct row {
     {"FFFFFF-", F64, 32, MATRIX, {USING(FUSED)}},
     {"!!!!!!!", F64, 33, MATRIX, {USING(FUSED)}},
 
-    // Where cuSOLVER leads in single precision, or is leaner.
-    {"CCCCTTB", F32, 130, MATRIX},
-    {"CCCCTTB", C64, 129, MATRIX},
-    {"CCCCCCB", C64, 130, MATRIX},
-    {"CCCCCCB", C64, 256, MATRIX},
-    {"CCCCTTB", C64, 257, MATRIX},
-    {"CCCCCTB", F32, 40000, MATRIX},
-    {"CCCCCCL", F32, 4096, MATRIX, {.memory_limit = 300 << 20}},
-    {"CCCCTTL", F32, 4096, MATRIX, {.memory_limit = 300 << 20, .values_only = 1}},
-
-    // The orders up to which the chase's blocks are all resident.
-    {"CTTTTT-", F64, 8065, MATRIX, {USING(TWO_STAGE)}},
-    {"CCTTTT-", F64, 8066, MATRIX, {USING(TWO_STAGE)}},
-    {"CCCCTTB", F64, 41473, MATRIX},
-    {"CCCCCTB", F64, 41474, MATRIX},
-    {"CCCCCTB", F64, 50689, MATRIX},
-    {"CCCCCCB", F64, 50690, MATRIX},
-    {"CCCCTTL", C128, 27649, MATRIX},
-    {"CCCCCTL", C128, 27650, MATRIX},
-    {"CCCCCTB", C128, 46465, MATRIX},
-    {"CCCCCCB", C128, 46466, MATRIX},
+    // Single precision is ours on a desktop card too, from Ampere on, at any order.
+    {"CCCCTTB", F32, 511, MATRIX},
+    {"CTTTTTL", F32, 512, MATRIX},
+    {"CCCCTTB", C64, 130, MATRIX},
+    {"CTTTTTL", C64, 512, MATRIX},
+    {"CTTTTTB", F32, 60000, MATRIX},
+    {"CTTTTTL", F32, 4096, MATRIX, {.memory_limit = 300 << 20}},
+    {"CTTTTT-", C128, 60000, MATRIX, {USING(TWO_STAGE)}},
 
     {"bbbbbbb", F64, 4, BATCH(1023)},
     {"ffffffb", F64, 4, BATCH(1024)},
-    {"ffffffb", F32, 16, BATCH(1000)},
-    {"ccccffb", F32, 17, BATCH(1000)},
+    {"ffffffb", F32, 64, BATCH(1000)},
+    {"cfffffb", F32, 128, BATCH(1000)},
     {"ffffffb", C128, 64, BATCH(1000)},
-    {"cfffffb", F64, 80, BATCH(1000)},
-    {"ccccffb", F64, 128, BATCH(1000)},
+    {"cfffffb", F64, 128, BATCH(1000)},
+    {"ccccffb", C128, 128, BATCH(1000)},
     {"!!!!ff-", C128, 128, BATCH(1000), {USING(FUSED)}},
-    {"ccccccb", F64, 129, BATCH(6)},
-    {"CCCCTTB", F64, 129, BATCH(5)},
-    {"CCCCTTL", F64, 2048, BATCH(100)},
-    {"CTTTTT-", F64, 64, BATCH(100), {USING(TWO_STAGE)}},
+    {"ccccttb", F64, 129, BATCH(6)},
+    {"CCCCttB", F64, 129, BATCH(5)},
+    {"CtttttB", C64, 129, BATCH(2)},
+    {"ctttttb", F32, 1024, BATCH(64)},
+    {"ccccttb", F64, 2047, BATCH(100)},
+    {"CCCCttL", F64, 2048, BATCH(100)},
+    {"CCCCTTL", F64, 2049, BATCH(100)},
+    {"CTTTTT-", F64, 32, BATCH(100), {USING(TWO_STAGE)}},
+    {"Cttttt-", F64, 33, BATCH(100), {USING(TWO_STAGE)}},
     {"lllllll", F64, 64, BATCH(100), {USING(LAPACK)}},
     {"bbbbbbb", F64, 1000, BATCH(2), {ON(CPU)}},
 
@@ -92,7 +84,7 @@ static const struct row {
 
     {"bbbbbbb", C128, 2, SLICES(255)},
     {"ffffffb", C128, 2, SLICES(256)},
-    {"ccccccb", C128, 243, SLICES(1)},
+    {"ccccttb", C128, 243, SLICES(1)},
 };
 
 static cueig_status plan_for(cueig_plan *plan, const struct row *row,
@@ -146,6 +138,10 @@ static void check_reasons_and_bytes(void) {
   const cueig_problem problem = {cueig_scalar_of(F64), n};
   const int64_t bytes = cueig_plan_bytes(&plan, &(cueig_request){&problem, MATRIX}, NULL);
   EXPECT(bytes > 3 * n * n * 8 && bytes < 4 * n * n * 8);
+
+  // In single precision, order 20,480 fits a card of 12 GB.
+  const cueig_problem single = {cueig_scalar_of(F32), 2 * n};
+  EXPECT(cueig_plan_bytes(&plan, &(cueig_request){&single, MATRIX}, NULL) <= 4 * single.n * single.n * 4);
   EXPECT(cueig_plan_suits(&plan, &problem, &cards[A100]) &&
          !cueig_plan_suits(&plan, &problem, &cards[T4]));
 }

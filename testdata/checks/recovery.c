@@ -378,7 +378,7 @@ static int refuse_order(void *handle, void *params, int job, int fill, int64_t n
   return INVALID_VALUE;
 }
 
-// At this order the plan chooses cuSOLVER on any card.
+// On a GeForce the plan chooses cuSOLVER at this order.
 static void check_refused_order(void) {
   enum { N = 130 };
   static float a[N * N][2];
@@ -386,12 +386,14 @@ static void check_refused_order(void) {
   for (int i = 0; i < N; i++) a[i + i * N][0] = (float)i;
   cueig_options options = {sizeof options, CUEIG_BACKEND_GPU};
   cueig_nv.cusolverDnXsyevd_bufferSize = refuse_order;
+  EXPECT(!setenv("CUEIG_PRETEND_CARD", "geforce", true));
   EXPECT(
       !cueig_eigen(NULL, CUEIG_COMPLEX64, a, N, &options, values, NULL, NULL, &got.info, &error));
   EXPECT(got.info.algorithm == CUEIG_ALGORITHM_TWO_STAGE && values[N - 1] == N - 1);
   options.algorithm = CUEIG_ALGORITHM_CUSOLVER;
   EXPECT(cueig_eigen(NULL, CUEIG_COMPLEX64, a, N, &options, values, NULL, NULL, NULL, &error) ==
          CUEIG_ERROR_SHAPE);
+  EXPECT(!unsetenv("CUEIG_PRETEND_CARD"));
   cueig_nv.cusolverDnXsyevd_bufferSize = real.cusolverDnXsyevd_bufferSize;
 }
 

@@ -25,7 +25,7 @@ CHECKS := $(patsubst testdata/%.c,$(BUILD)/%,$(wildcard testdata/checks/*.c))
 
 test-c: emulator $(CHECKS) $(BUILD)/kernel ## Run the tests in C, and check every kernel's stage, on the emulator
 	for check in $(CHECKS); do $(EMULATED) $$check || exit; done
-	$(EMULATED) $(BUILD)/kernel all float64:130 complex128:70
+	$(EMULATED) $(BUILD)/kernel all float64:130 complex128:70 float32:130 complex64:70
 
 $(BUILD)/checks/recovery: WRAPPED := cueig_engines_of cueig_reserves_of
 $(BUILD)/checks/%: testdata/checks/%.c $(wildcard testdata/checks/*.h) $(BUILD)/libcueig.a

@@ -126,6 +126,24 @@ void hamiltonian_of(cueig_backend backend) {
   note(values);
 }
 
+void sweep_by_sectors() {
+  constexpr int n = 64;
+  std::vector<double> a(n * n), values(2 * 3), vectors(n * values.size());
+  for (int i = 0; i < n; i++) a[i + i * n] = i % 7;
+  const void *const list[] = {a.data()};
+  cueig_options options = on(CUEIG_BACKEND_GPU);
+  cueig_hamiltonian *h = nullptr;
+  step(cueig_hamiltonian_create, &h, CUEIG_FLOAT64, list, 1, n, &options);
+  const Owned<cueig_hamiltonian> owner{h, cueig_hamiltonian_destroy};
+  const double c[] = {2, -1};
+  options.range = CUEIG_RANGE_INDICES;
+  options.last = 3;
+  options.progress = progress;
+  step(cueig_hamiltonian_sweep, h, c, 2, &options, values.data(), vectors.data(), nullptr);
+  note(values);
+  note(vectors);
+}
+
 // Tracking comes last, and on one level, since a failure there leaves the pairs partly turned.
 void pairs_at_work(cueig_backend backend) {
   constexpr int n = 80;
@@ -294,6 +312,8 @@ const std::vector<Scenario> scenarios = {
     {"batch-cpu", [] { batch(CPU, 16, 40, by(CUEIG_ALGORITHM_BUILTIN)); }},
     {"batch-fused", [] { batch(GPU, 9, 2, by(CUEIG_ALGORITHM_FUSED)); }},
     {"batch-in-pieces", [] { batch(GPU, 3, 40, by(CUEIG_ALGORITHM_FUSED, 6000)); }},
+    {"batch-two-stage", [] { batch(GPU, 33, 2, by(CUEIG_ALGORITHM_TWO_STAGE)); }},
+    {"sweep-by-sectors", sweep_by_sectors},
     {"batch-cusolver", [] { batch(GPU, 3, 2, by(CUEIG_ALGORITHM_CUSOLVER)); }},
     {"buffers-cpu", [] { buffers(CPU, 2); }},
     {"buffer-of-one", [] { buffers(GPU, 1); }},

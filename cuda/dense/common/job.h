@@ -20,9 +20,9 @@ typedef struct cueig_tally {
   _Atomic double loss;             // the worst error that a metric's condition has excused, or 0
 } cueig_tally;
 
-static inline void cueig_tally_loss(cueig_tally *tally, double error) {
+static inline void cueig_tally_loss(cueig_tally *tally, double loss) {
   double seen = tally->loss;
-  while (seen < error && !atomic_compare_exchange_weak(&tally->loss, &seen, error)) continue;
+  while (seen < loss && !atomic_compare_exchange_weak(&tally->loss, &seen, loss)) continue;
 }
 
 static inline void cueig_tally_add(cueig_tally *tally, const cueig_engine *by) {

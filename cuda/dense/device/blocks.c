@@ -6,31 +6,36 @@ static cueig_kernel gather = {&cueig_image_gather, "gather", CUEIG_TILE_THREADS}
 static cueig_kernel small_blocks = {&cueig_image_small_blocks, "small_blocks", CUEIG_TILE_THREADS};
 static cueig_kernel audit_small = {&cueig_image_audit_small, "audit_small", CUEIG_TILE_THREADS};
 
-// Where each small block lies. Returns the end of them all.
-static int64_t place_small_blocks(cueig_device_solve *s) {
+// The blocks that are not small, largest first. A flock is a stretch of them.
+typedef struct list {
+  const int32_t *blocks;
+  int64_t length;
+} list;
+
+// Gives every block its place in storage, and copies each large one there, scaled and exactly
+// Hermitian. That must come first, since the engine's scratch memory may hold the input.
+static void gather_blocks(cueig_device_solve *s, list large) {
+  cueig_block *const blocks = s->spectrum->blocks;
   int64_t offset = 0;
-  for (cueig_block *block = s->spectrum->blocks;
-       block < s->spectrum->blocks + s->spectrum->block_count; block++) {
+  for (int64_t first = 0, count; first < large.length; first += count) {
+    count = cueig_flock_count(s, large.blocks + first, large.length - first);
+    const int64_t n = blocks[large.blocks[first]].size, ld = cueig_round_up(n, CUEIG_TILE);
+    if (count > 1) cueig_gpu_zero(s->gpu, (char *)s->storage + offset * s->working->bytes, count * ld * n * s->working->bytes);
+    for (int64_t m = first; m < first + count; m++, offset += ld * n) {
+      cueig_block *block = &blocks[large.blocks[m]];
+      block->offset = offset;
+      block->ld = ld;
+      cueig_launch(s->gpu, &gather, s->problem->scalar, cueig_tile_grid(s, block->size),
+                   &(cueig_gather_args){s->source, s->order, s->spectrum->exponent,
+                                        cueig_format_of(s->working), s->storage,
+                                        cueig_span_of(block, 0), ld});
+    }
+  }
+  for (cueig_block *block = blocks; block < blocks + s->spectrum->block_count; block++) {
     if (!cueig_is_small(s, block)) continue;
     block->offset = offset;
     block->ld = CUEIG_TILE;
     offset += block->ld * block->size;
-  }
-  return offset;
-}
-
-// Copies blocks out of the input, scaled and exactly Hermitian, as the members of `a`.
-static void gather_blocks(cueig_device_solve *s, const int32_t *blocks, int64_t offset,
-                          cueig_view a) {
-  if (a.count > 1) cueig_gpu_zero(s->gpu, a.data, a.count * a.step * a.scalar->bytes);
-  for (int64_t m = 0; m < a.count; m++) {
-    cueig_block *block = &s->spectrum->blocks[blocks[m]];
-    block->offset = offset + m * a.step;
-    block->ld = a.stride;
-    cueig_launch(s->gpu, &gather, s->problem->scalar, cueig_tile_grid(s, block->size),
-                 &(cueig_gather_args){s->source, s->order, s->spectrum->exponent,
-                                      cueig_format_of(s->working), s->storage,
-                                      cueig_span_of(block, 0), block->ld});
   }
 }
 
@@ -68,32 +73,26 @@ static void solve_and_check(cueig_device_solve *s, const cueig_task *task) {
   cueig_audit_result(gpu, &s->audit, task->a, block->first, block->count);
 }
 
-// They follow one another in storage from `offset` on.
-static void solve_large_blocks(cueig_device_solve *s, int64_t offset) {
+static void solve_large_blocks(cueig_device_solve *s, list large) {
   const cueig_meter meter = cueig_meter_part(s->job->meter, CUEIG_PRELUDE, 1 - CUEIG_CODA);
   cueig_spectrum *spectrum = s->spectrum;
-  const int32_t *next = spectrum->parent, *const end =
-                                              next + cueig_list_large_blocks(s, spectrum->parent);
-  for (double done = 0; next < end && !s->gpu->status;) {
-    cueig_block *block = &spectrum->blocks[*next];
-    const int64_t n = block->size, ld = cueig_round_up(n, CUEIG_TILE),
-                  count = cueig_flock_count(s, next, end - next);
-    const cueig_view stored =
-        cueig_matrix((char *)s->storage + offset * s->working->bytes, s->working, ld, n);
+  double done = 0;
+  for (int64_t first = 0, count; first < large.length && !s->gpu->status; first += count) {
+    const int32_t *flock = large.blocks + first;
+    count = cueig_flock_count(s, flock, large.length - first);
     const double before = done;
-    for (int64_t m = 0; m < count; m++)
-      done += cueig_spectrum_share(spectrum, &spectrum->blocks[next[m]]);
+    for (int64_t m = 0; m < count; m++) done += cueig_spectrum_share(spectrum, &spectrum->blocks[flock[m]]);
+    cueig_block *block = &spectrum->blocks[*flock];
+    const int64_t n = block->size;
+    const cueig_view stored = cueig_matrix((char *)s->storage + block->offset * s->working->bytes, s->working, block->ld, n);
     const cueig_task task = {
-        s->problem, spectrum, block, cueig_repeated(cueig_part(stored, 0, 0, n, n), count, ld * n),
+        s->problem, spectrum, block, cueig_repeated(cueig_part(stored, 0, 0, n, n), count, block->ld * n),
         s->scratch, s->scratch_bytes, cueig_meter_part(meter, before, done), s->gpu->error,
         s->attempt.number, .gpu = s->gpu,
         // Leaving out the other blocks' rows and columns cannot widen the band.
         .bandwidth = cueig_min(s->job->info->bandwidth, n - 1)};
-    gather_blocks(s, next, offset, task.a);
-    count > 1 ? cueig_flock_solve(s, task, next) : solve_and_check(s, &task);
+    count > 1 ? cueig_flock_solve(s, task, flock) : solve_and_check(s, &task);
     (void)cueig_gpu_report(s->gpu, meter, done);
-    offset += count * ld * n;
-    next += count;
   }
 }
 
@@ -102,9 +101,11 @@ void cueig_device_solve_blocks(cueig_device_solve *s) {
   s->audit.tolerances = cueig_tolerances_for(s->problem, s->attempt.is_last);
   s->audit.values = s->values;
   s->audit.failed = &s->findings->failed;
-  const int64_t offset = place_small_blocks(s);
+  int32_t *numbers = s->spectrum->parent;  // which has done its work
+  const list large = {numbers, cueig_list_large_blocks(s, numbers)};
+  gather_blocks(s, large);
   solve_small_blocks(s);
-  solve_large_blocks(s, offset);
+  solve_large_blocks(s, large);
 }
 
 void cueig_device_hear_checks(cueig_device_solve *s) {
