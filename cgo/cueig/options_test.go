@@ -119,14 +119,14 @@ func TestMemoryLimit(t *testing.T) {
 	})
 }
 
-func TestSinglePrecisionTakesTheLeanerRouteUnderALimit(t *testing.T) {
+func TestSinglePrecisionNeedsNoMoreThanCuSOLVER(t *testing.T) {
 	skipIfShort(t)
 	onRoutes(t, []*route{auto}, func(t *testing.T, r *route) {
 		cusolver.require(t)
 		p := randomProblem[float32](1000, 1)
 		_, err := cueig.Eigen(p.a, p.n, cueig.Using(cueig.CuSOLVER), cueig.MemoryLimit(1))
 		needed := wantError(t, "a tiny limit", err, cueig.ErrOutOfMemory).Needed
-		if info := p.solve(t, r, cueig.MemoryLimit(needed)).Info; info.Algorithm != cueig.CuSOLVER {
+		if info := p.solve(t, r, cueig.MemoryLimit(needed)).Info; info.Backend != cueig.GPU {
 			t.Errorf("%v: %+v", p, info)
 		}
 	})

@@ -52,7 +52,7 @@ func TestManyMembersTogether(t *testing.T) {
 		want := few.solve(t, r, storage{}, whole(n))
 		a, _ := few.stored(storage{})
 		a = slices.Repeat(a, 100)
-		for _, limit := range []int64{0, 20 << 20} {
+		for _, limit := range []int64{2 << 30, 20 << 20} {
 			got, err := cueig.EigenBatch(a, n, r.with(cueig.MemoryLimit(limit))...)
 			must(t, err)
 			atFirstTry(t, got.Info)

@@ -87,7 +87,9 @@ static int64_t choose_piece_count(pipeline *p) {
   cueig_gpu *gpu = p->gpu;
   int64_t count = cueig_min(p->batch->count, p->route->pieces->capacity(p->problem->n));
   if (!p->batch->resident) {
-    const int64_t enough = cueig_min((int64_t)TRAVELLING_PER_MULTIPROCESSOR * gpu->card.multiprocessors, cueig_ceil_div(TRAVELLING_ENTRIES, p->problem->n * p->problem->n));
+    const int64_t enough =
+        cueig_min((int64_t)TRAVELLING_PER_MULTIPROCESSOR * gpu->card.multiprocessors,
+                  cueig_ceil_div(TRAVELLING_ENTRIES, p->problem->n * p->problem->n));
     count =
         cueig_min(count, cueig_max(TRAVELLING_BYTES / (p->problem->n * column_bytes(p)), enough));
   }

@@ -18,7 +18,7 @@ static int64_t lay_out(cueig_wrap *wrap, cueig_two_stage *s, const cueig_problem
   cueig_arena arena = {scratch, 0};
   *wrap = cueig_wrap_take(&arena, problem, count, cueig_padded(problem->n));
   *s = cueig_two_stage_take(&arena, (cueig_shape){problem->scalar, problem->n, count},
-                            !problem->options.values_only);
+                            problem->options.values_only ? CUEIG_AIM_VALUES : CUEIG_AIM_VECTORS);
   s->a = wrap->matrices;
   wrap->args.values = s->values;
   return arena.used;

@@ -126,7 +126,8 @@ bool cueig_sweeps_by_blocks(const cueig_hamiltonian *h) {
     return false;
   }
   const cueig_terms terms = cueig_operator_terms(h->sum);
-  if (problem->n > TOGETHER_ORDER && cueig_terms_cost(&terms) * SPARSE_SHARE <= (double)problem->n) {
+  if (problem->n > TOGETHER_ORDER &&
+      cueig_terms_cost(&terms) * SPARSE_SHARE <= (double)problem->n) {
     return true;
   }
   const int64_t each = bytes_of_matrices(h) / h->matrices.operators.count;

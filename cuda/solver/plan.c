@@ -44,8 +44,8 @@ static bool goes_singly(const cueig_request *request) {
   const bool few = request->count <= FEW_MEMBERS && problem->n >= FEW_FROM_ORDER && !asked &&
                    problem->options.backend != CUEIG_BACKEND_CPU;
   const bool large = problem->n >= SINGLY_ORDER && asked != CUEIG_ALGORITHM_FUSED;
-  return is_solitary(request) ||
-         (request->work == CUEIG_WORK_BATCH && (few || large || asked == CUEIG_ALGORITHM_TWO_STAGE));
+  return is_solitary(request) || (request->work == CUEIG_WORK_BATCH &&
+                                  (few || large || asked == CUEIG_ALGORITHM_TWO_STAGE));
 }
 
 // ---- The back end ----
@@ -129,8 +129,8 @@ static cueig_status choose_on_cpu(draft *d, const cueig_request *request) {
     return choose_because(d, CUEIG_ALGORITHM_BUILTIN,
                           "the built-in solver can give each core its own members");
   }
-  return choose_because(d, CUEIG_ALGORITHM_BUILTIN,
-                        "the built-in solver is quicker below order %d", LAPACK_ORDER);
+  return choose_because(d, CUEIG_ALGORITHM_BUILTIN, "the built-in solver is quicker below order %d",
+                        LAPACK_ORDER);
 }
 
 // ---- The engine, on the GPU ----

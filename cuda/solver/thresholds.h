@@ -13,8 +13,10 @@ enum {
 };
 
 // A batch in host memory goes to the GPU from so many entries in all.
-static const int64_t batch_entries[] = {
-    [CUEIG_FLOAT32] = 16384, [CUEIG_FLOAT64] = 16384, [CUEIG_COMPLEX64] = 8192, [CUEIG_COMPLEX128] = 8192};
+static const int64_t batch_entries[] = {[CUEIG_FLOAT32] = 16384,
+                                        [CUEIG_FLOAT64] = 16384,
+                                        [CUEIG_COMPLEX64] = 8192,
+                                        [CUEIG_COMPLEX128] = 8192};
 
 // From the first order a batch's members go one at a time, unless the two-stage solver takes them
 // together, which it does up to the second.

@@ -159,11 +159,14 @@ static void check_halves(cueig_gpu *gpu, const cueig_scalar *scalar, int adjoint
   algebra.halves = (cueig_halves){cueig_take(&arena, bytes, 1), bytes, 1 << 14};
   cueig_view host[3], device[3];
   for (int o = 0; o < 3; o++) {
-    const int64_t rows = o == 1 ? k : m, cols = o == 0 ? k : n, reach = o == adjoints % 2 ? 4099 : 1;
+    const int64_t rows = o == 1 ? k : m, cols = o == 0 ? k : n,
+                  reach = o == adjoints % 2 ? 4099 : 1;
     const bool adjoint = o < 2 && adjoints >> o & 1;
-    host[o] = cueig_matrix(malloc((size_t)(sizes[o] * scalar->bytes)), scalar, adjoint ? cols : rows, adjoint ? rows : cols);
+    host[o] = cueig_matrix(malloc((size_t)(sizes[o] * scalar->bytes)), scalar,
+                           adjoint ? cols : rows, adjoint ? rows : cols);
     for (int64_t i = 0; i < sizes[o]; i++)
-      cueig_store(scalar, host[o].data, i, (cueig_complex){reach * (rand() % 3 - 1), reach * (rand() % 3 - 1)});
+      cueig_store(scalar, host[o].data, i,
+                  (cueig_complex){reach * (rand() % 3 - 1), reach * (rand() % 3 - 1)});
     device[o] = host[o];
     device[o].data = cueig_take(&arena, sizes[o], scalar->bytes);
     cueig_upload(&algebra, device[o], host[o].data);

@@ -141,7 +141,8 @@ static void check_reasons_and_bytes(void) {
 
   // In single precision, order 20,480 fits a card of 12 GB.
   const cueig_problem single = {cueig_scalar_of(F32), 2 * n};
-  EXPECT(cueig_plan_bytes(&plan, &(cueig_request){&single, MATRIX}, NULL) <= 4 * single.n * single.n * 4);
+  EXPECT(cueig_plan_bytes(&plan, &(cueig_request){&single, MATRIX}, NULL) <=
+         4 * single.n * single.n * 4);
   EXPECT(cueig_plan_suits(&plan, &problem, &cards[A100]) &&
          !cueig_plan_suits(&plan, &problem, &cards[T4]));
 }

@@ -59,6 +59,9 @@ typedef struct cueig_engine {
   // The scratch memory for a flock, all of whose vectors are left for the widest of their ranges.
   // NULL if the engine takes none.
   int64_t (*flock_bytes)(const cueig_scalar *working, int64_t n, int64_t count, bool vectors);
+
+  // The scratch memory with which it is quickest, if that can be more than it needs.
+  int64_t (*ample_bytes)(const cueig_scalar *working, const cueig_problem *problem);
 } cueig_engine;
 
 // Gives each block of a flock its values, and narrows it. Returns the range that covers them all.

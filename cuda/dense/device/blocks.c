@@ -20,7 +20,9 @@ static void gather_blocks(cueig_device_solve *s, list large) {
   for (int64_t first = 0, count; first < large.length; first += count) {
     count = cueig_flock_count(s, large.blocks + first, large.length - first);
     const int64_t n = blocks[large.blocks[first]].size, ld = cueig_round_up(n, CUEIG_TILE);
-    if (count > 1) cueig_gpu_zero(s->gpu, (char *)s->storage + offset * s->working->bytes, count * ld * n * s->working->bytes);
+    if (count > 1)
+      cueig_gpu_zero(s->gpu, (char *)s->storage + offset * s->working->bytes,
+                     count * ld * n * s->working->bytes);
     for (int64_t m = first; m < first + count; m++, offset += ld * n) {
       cueig_block *block = &blocks[large.blocks[m]];
       block->offset = offset;
@@ -81,14 +83,17 @@ static void solve_large_blocks(cueig_device_solve *s, list large) {
     const int32_t *flock = large.blocks + first;
     count = cueig_flock_count(s, flock, large.length - first);
     const double before = done;
-    for (int64_t m = 0; m < count; m++) done += cueig_spectrum_share(spectrum, &spectrum->blocks[flock[m]]);
+    for (int64_t m = 0; m < count; m++)
+      done += cueig_spectrum_share(spectrum, &spectrum->blocks[flock[m]]);
     cueig_block *block = &spectrum->blocks[*flock];
     const int64_t n = block->size;
-    const cueig_view stored = cueig_matrix((char *)s->storage + block->offset * s->working->bytes, s->working, block->ld, n);
+    const cueig_view stored = cueig_matrix((char *)s->storage + block->offset * s->working->bytes,
+                                           s->working, block->ld, n);
     const cueig_task task = {
-        s->problem, spectrum, block, cueig_repeated(cueig_part(stored, 0, 0, n, n), count, block->ld * n),
-        s->scratch, s->scratch_bytes, cueig_meter_part(meter, before, done), s->gpu->error,
-        s->attempt.number, .gpu = s->gpu,
+        s->problem, spectrum, block,
+        cueig_repeated(cueig_part(stored, 0, 0, n, n), count, block->ld * n), s->scratch,
+        s->scratch_bytes, cueig_meter_part(meter, before, done), s->gpu->error, s->attempt.number,
+        .gpu = s->gpu,
         // Leaving out the other blocks' rows and columns cannot widen the band.
         .bandwidth = cueig_min(s->job->info->bandwidth, n - 1)};
     count > 1 ? cueig_flock_solve(s, task, flock) : solve_and_check(s, &task);

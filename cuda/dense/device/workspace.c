@@ -18,6 +18,8 @@ static int64_t measure(cueig_device_solve *s, const cueig_engine *engine, bool r
   const cueig_problem *problem = s->problem;
   const int64_t n = problem->n;
   s->scratch_bytes = engine->bytes(s->gpu, s->working, n, !problem->options.values_only);
+  if (engine->ample_bytes)
+    s->scratch_bytes = cueig_max(s->scratch_bytes, engine->ample_bytes(s->working, problem));
   // Room for the upload, or for vectors that wait to be fetched.
   if (!resident || !problem->options.values_only)
     s->scratch_bytes = cueig_max(s->scratch_bytes, n * n * problem->scalar->bytes);

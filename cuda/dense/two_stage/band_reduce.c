@@ -19,18 +19,17 @@ enum {
   LAUNCH_BOUND = 4 << 20,  // with so few entries in all, launches cost more than arithmetic
 };
 
-// A crew's kernel, and the rows that repay a block's share in its exchanges.
+// A crew's kernel. Up to `lone_rows`, sharing a panel would not repay the exchanges.
 typedef struct crew_kernel {
   cueig_kernel kernel;
-  int64_t lone_rows, block_rows, shared_elements;
+  int64_t lone_rows, shared_elements;
 } crew_kernel;
 
 static crew_kernel factor_panel = {
-    {&cueig_image_band_panel, "factor_panel", CUEIG_PANEL_THREADS, .cooperative = true}, 256, 96};
+    {&cueig_image_band_panel, "factor_panel", CUEIG_PANEL_THREADS, .cooperative = true}, 256};
 static crew_kernel update_panel = {
     {&cueig_image_band_update, "update_panel", CUEIG_PANEL_THREADS, .cooperative = true},
     64,
-    B,
     CUEIG_UPDATE_ELEMENTS};
 static cueig_kernel hermitian_product = {&cueig_image_band_product, "hermitian_product", ROWS};
 
@@ -72,8 +71,11 @@ static int64_t arrival_bytes(int64_t n, int64_t members) {
 cueig_band_work cueig_band_take(cueig_arena *arena, cueig_shape shape) {
   const int64_t n = shape.n, ld = cueig_padded(n), count = shape.count;
   const bool is_lean = count > 1 && count * n * n > LAUNCH_BOUND;
-  const int64_t delay = is_lean ? delay_for(n) : cueig_min(DELAY, 2 * ld);
-  cueig_band_work work = {is_lean ? cueig_round_up(n / 8, ROWS) : STRIP};
+  const int64_t delay =
+      is_lean ? delay_for(n) : cueig_min(getenv("X_DL") ? atoi(getenv("X_DL")) : DELAY, 2 * ld);
+  cueig_band_work work = {is_lean          ? cueig_round_up(n / 8, ROWS)
+                          : getenv("X_ST") ? atoi(getenv("X_ST"))
+                                           : STRIP};
   work.left = cueig_take_each(arena, shape, ld, delay);
   work.right = cueig_take_each(arena, shape, ld, delay);
   work.grams = cueig_take_each(arena, shape, B * B, largest_crew(ld, count) + 1).data;
@@ -104,14 +106,7 @@ static int64_t room_for(const reduction *r, crew_kernel *k) {
 static void launch_crews(reduction *r, crew_kernel *k, int64_t room) {
   const int64_t rows = r->a.stride - r->args.top, members = r->a.count;
   const int64_t most = cueig_max(cueig_min(largest_crew(rows, members), room / members), 1);
-  const int64_t wanted =
-      rows <= (getenv("X_L") && (k == &factor_panel || atoi(getenv("X_L")) == 128)
-                   ? atoi(getenv("X_L"))
-                   : k->lone_rows)
-          ? 1
-          : cueig_min(
-                rows / (k == &factor_panel && getenv("X_R") ? atoi(getenv("X_R")) : k->block_rows),
-                most);
+  const int64_t wanted = rows <= k->lone_rows ? 1 : most;
   // No more than it takes to give the busiest block as few rows.
   const int64_t blocks = cueig_ceil_div(rows / B, cueig_ceil_div(rows / B, wanted));
   cueig_launch(

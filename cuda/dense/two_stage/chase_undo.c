@@ -8,8 +8,9 @@ enum { WARP = 32, GROUPS = CUEIG_PASS / CUEIG_GROUP, MOST_WARPS = CUEIG_UNDO_THR
 // H100 a tenth of a second, and an RTX 3060 far less than its display's watchdog allows.
 #define LAUNCH_WORK 2e10
 
-// Single precision waits for the groups to arrive, so where columns abound, more warps share them.
-enum { WIDE_FROM = 4096 };
+// With fewer columns, each pass waits for the one before, and so follows it closely. With more,
+// single precision waits for the groups to arrive, and so more warps share them.
+enum { MANY_COLUMNS = 4096 };
 
 static cueig_kernel pack_groups = {&cueig_image_pack_groups, "pack_groups", CUEIG_PACK_THREADS};
 static cueig_kernel wide = {&cueig_image_undo_chase, "undo_chase", CUEIG_UNDO_THREADS};
@@ -51,18 +52,20 @@ static int64_t passes_at_once(const cueig_card *card, cueig_view z, int64_t top,
 void cueig_undo_chase(cueig_gpu *gpu, cueig_view a, const cueig_chase_undo_work *work, cueig_view z,
                       cueig_meter meter) {
   const int64_t n = a.rows;
-  cueig_undo_chase_args args = {a.data,
-                                work->groups.data,
-                                z.data,
-                                a.stride,
-                                (int)n,
-                                (int)z.cols,
-                                work->groups.step,
-                                .counters = work->counters};
+  cueig_undo_chase_args args = {
+      a.data,
+      work->groups.data,
+      z.data,
+      a.stride,
+      (int)n,
+      (int)z.cols,
+      work->groups.step,
+      .stretch = a.count * z.cols < MANY_COLUMNS ? CUEIG_BAND : CUEIG_PASS,
+      .counters = work->counters};
   cueig_launch(
       gpu, &pack_groups, a.scalar,
       (cueig_grid){positions(n) * GROUPS / (CUEIG_PACK_THREADS / WARP), passes(n), a.count}, &args);
-  cueig_kernel *kernel = a.scalar->is_single && z.cols >= WIDE_FROM ? &wide : &narrow;
+  cueig_kernel *kernel = a.scalar->is_single && z.cols >= MANY_COLUMNS ? &wide : &narrow;
   const int64_t blocks =
       cueig_ceil_div(z.cols * a.scalar->bytes, CUEIG_UNDO_WARP_BYTES * kernel->threads / WARP);
   for (int64_t left = passes(n), count; left > 0 && !gpu->status; left -= count) {

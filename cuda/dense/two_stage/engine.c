@@ -9,31 +9,44 @@ static bool fits(const cueig_machine *machine, const cueig_problem *problem, con
   return cueig_two_stage_runs_on(machine->card);
 }
 
-static int64_t flock_bytes(const cueig_scalar *scalar, int64_t n, int64_t count, bool vectors) {
+static int64_t bytes_for(cueig_shape shape, cueig_aim aim) {
   cueig_arena arena = {0};
-  (void)cueig_two_stage_take(&arena, (cueig_shape){scalar, n, count}, vectors);
+  (void)cueig_two_stage_take(&arena, shape, aim);
   return arena.used;
+}
+
+static int64_t flock_bytes(const cueig_scalar *scalar, int64_t n, int64_t count, bool vectors) {
+  return bytes_for((cueig_shape){scalar, n, count}, vectors ? CUEIG_AIM_VECTORS : CUEIG_AIM_VALUES);
 }
 
 static int64_t bytes(cueig_gpu *gpu, const cueig_scalar *scalar, int64_t n, bool vectors) {
   (void)gpu;
-  return cueig_max(flock_bytes(scalar, n, 1, vectors),
-                   flock_bytes(scalar, cueig_min(n, CUEIG_BASIS_ORDER), 1, vectors));
+  return flock_bytes(scalar, n, 1, vectors);
+}
+
+static cueig_aim aim_of(const cueig_options *options) {
+  if (options->values_only) return CUEIG_AIM_VALUES;
+  return options->range == CUEIG_RANGE_ALL && !options->memory_limit ? CUEIG_AIM_ALL_QUICKLY
+                                                                     : CUEIG_AIM_VECTORS;
+}
+
+static int64_t ample_bytes(const cueig_scalar *scalar, const cueig_problem *problem) {
+  return bytes_for((cueig_shape){scalar, problem->n, 1}, aim_of(&problem->options));
 }
 
 static cueig_status solve(const cueig_task *task) {
   const bool vectors = !task->problem->options.values_only;
   cueig_block *block = task->block;
   cueig_gpu *gpu = task->gpu;
-  cueig_two_stage s =
-      cueig_two_stage_take(&(cueig_arena){task->scratch, 0},
-                           (cueig_shape){task->a.scalar, block->size, task->a.count}, vectors);
+  const cueig_shape shape = {task->a.scalar, block->size, task->a.count};
+  cueig_aim aim = aim_of(&task->problem->options);
+  if (bytes_for(shape, aim) > task->scratch_bytes) aim = CUEIG_AIM_VECTORS;
+  cueig_two_stage s = cueig_two_stage_take(&(cueig_arena){task->scratch, 0}, shape, aim);
   s.gpu = gpu;
   s.a = task->a;
   s.bandwidth = task->bandwidth;
   s.salt = task->salt;
   s.meter = task->meter;
-  s.wants_all = task->problem->options.range == CUEIG_RANGE_ALL;
   if (task->flock) s.t.sizes = task->flock->sizes;
 
   cueig_two_stage_values(&s);
@@ -54,4 +67,5 @@ const cueig_engine cueig_two_stage_engine = {"the two-stage solver",
                                              fits,
                                              bytes,
                                              solve,
-                                             flock_bytes};
+                                             flock_bytes,
+                                             ample_bytes};

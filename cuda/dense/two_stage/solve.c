@@ -6,7 +6,6 @@
 //
 // and the vectors are G' Q1 Q2 P Q. docs/algorithm.md says why this beats a one-stage reduction.
 #include "dense/two_stage/solve.h"
-#include <stdlib.h>
 
 // The share of the time that has passed after each step, at n = 10,000, for progress.
 typedef struct milestones {
@@ -14,12 +13,16 @@ typedef struct milestones {
 } milestones;
 static const milestones with_vectors = {0.3, 0.4, 0.55, 0.8}, without_vectors = {0.75, 0.95};
 
+// Past this order, the product with the basis costs more than the overlap saves.
+enum { BASIS_ORDER = 2048 };
+
 // It needs the tensor cores of Ampere, and some of its kernels' blocks wait for one another.
 bool cueig_two_stage_runs_on(const cueig_card *card) {
   return card->major >= 8 && card->cooperative && card->shared_bytes >= CUEIG_MOST_SHARED_BYTES;
 }
 
-cueig_two_stage cueig_two_stage_take(cueig_arena *arena, cueig_shape shape, bool vectors) {
+cueig_two_stage cueig_two_stage_take(cueig_arena *arena, cueig_shape shape, cueig_aim aim) {
+  const bool vectors = aim != CUEIG_AIM_VALUES;
   cueig_two_stage s = {.meter = cueig_meter_silent(), .bandwidth = shape.n - 1};
   s.values = cueig_take(arena, shape.count * shape.n, sizeof(double));
   s.t = cueig_tridiagonal_take(arena, shape, vectors);
@@ -27,7 +30,7 @@ cueig_two_stage cueig_two_stage_take(cueig_arena *arena, cueig_shape shape, bool
     s.factors = cueig_factors_take(arena, shape);
     s.z = cueig_take_squares(arena, shape);
   }
-  const bool has_basis = vectors && shape.count == 1 && shape.n <= CUEIG_BASIS_ORDER;
+  const bool has_basis = aim == CUEIG_AIM_ALL_QUICKLY && shape.count == 1 && shape.n <= BASIS_ORDER;
   if (has_basis) {
     s.basis = cueig_take_squares(arena, shape);
     s.divide = cueig_divide_take(arena, shape, s.t, s.z.data, s.values, CUEIG_NO_LARGE_MERGES);
@@ -50,7 +53,7 @@ static bool needs_first_stage(const cueig_two_stage *s) { return s->bandwidth > 
 static bool needs_second_stage(const cueig_two_stage *s) { return s->bandwidth > 1; }
 
 static bool forms_basis(const cueig_two_stage *s) {
-  return s->basis.count > 0 && s->wants_all && needs_second_stage(s) && !getenv("X_S");
+  return s->basis.count > 0 && needs_second_stage(s);
 }
 
 // z = Q1 Q2 z.

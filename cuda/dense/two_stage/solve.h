@@ -4,10 +4,6 @@
 
 #include "dense/two_stage/steps.h"
 
-// Up to this order one matrix leaves most of a card idle. So Q1 Q2 P is formed during divide and
-// conquer, and one product gives the vectors.
-enum { CUEIG_BASIS_ORDER = 2048 };
-
 typedef struct cueig_two_stage {
   // The caller sets these. Each matrix is as an engine's task has it, and they leave no gaps.
   cueig_gpu *gpu;
@@ -15,13 +11,12 @@ typedef struct cueig_two_stage {
   int64_t bandwidth;
   unsigned salt;
   cueig_meter meter;
-  bool wants_all;  // of the vectors
 
   double *values;  // n for each member, ascending
   cueig_tridiagonal t;
   cueig_factors factors;
   cueig_view z;
-  cueig_view basis;  // Q1 Q2 P, if it may be formed
+  cueig_view basis;  // Q1 Q2 P, if it is formed
 
   // These take turns in one piece of memory.
   cueig_band_work band;
@@ -33,8 +28,17 @@ typedef struct cueig_two_stage {
 
 bool cueig_two_stage_runs_on(const cueig_card *card);
 
+// What a solve is to find.
+typedef enum cueig_aim {
+  CUEIG_AIM_VALUES,
+  CUEIG_AIM_VECTORS,
+  // All the vectors, as quickly as two more matrices of memory allow. One small matrix leaves most
+  // of a card idle, so Q1 Q2 P is formed during divide and conquer, and one product gives them.
+  CUEIG_AIM_ALL_QUICKLY,
+} cueig_aim;
+
 // Takes the arrays of a solve.
-cueig_two_stage cueig_two_stage_take(cueig_arena *arena, cueig_shape shape, bool vectors);
+cueig_two_stage cueig_two_stage_take(cueig_arena *arena, cueig_shape shape, cueig_aim aim);
 
 // Queues everything up to the eigenvalues.
 void cueig_two_stage_values(const cueig_two_stage *s);

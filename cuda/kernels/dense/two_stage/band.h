@@ -106,6 +106,7 @@ typedef struct cueig_undo_chase_args {
   int n, columns;
   int64_t groups_step;
   int top_pass;   // the first to be undone; the grid's y counts the passes down from it
+  int stretch;    // the rows between announcements: a power of two
   int *counters;  // zero: one for tickets, then one for each warp of the grid
 } cueig_undo_chase_args;
 

@@ -45,10 +45,11 @@ struct Parked {
 };
 static_assert(sizeof(Parked<double>) == CUEIG_PARKED_ELEMENTS * sizeof(double));
 
-// Vectors that the lanes or the two warps share, indexed from the tile's first row or column.
+// Vectors that the lanes or the two warps share, indexed from the tile's first row or column. Even
+// and odd sweeps have their own u, so that O can go on while D is finished.
 template <class T>
 struct alignas(16) Board {
-  T above[B], u[B], z[B], p[B], row[B], column[B];
+  T above[B], u[2][B], z[B], p[B], row[B], column[B];
   T transposed[B][B + 1];
 };
 
@@ -170,21 +171,22 @@ DEVICE void slide_off_diagonal(const Position<T> &position) {
     if (fed && i == B - 1) o[B - 1] = corner, w = corner * to_w, x = corner * to_x;
     const T u = h.entry(x, i == 0);
     if (s <= position.sweeps - B) position.mailbox(k + 1).reflector.send(i, u, s);
-    board.u[i] = u;
+    T *const all_u = board.u[s % 2];
+    all_u[i] = u;
     give_signal<HAS_REFLECTOR>();
 
-    if (i == 0 && k == 0) position.at(s, s - 1) = h.beta;
-    if (position.args.keep_reflectors && s + k * B + i < n) position.at(k * B + i, n - s) = u;
 #pragma unroll
     for (int j = 1; j < B; j++) o[j] = mad(w, conj(board.above[j]), o[j]);
 #pragma unroll
     for (int j = 1; j < B; j++) board.transposed[j][i] = o[j];
     __syncwarp();
     const T *column = board.transposed[max(lane, 1)];
-    const T z = -dot<T>([&](int r, T sum) { return mad(conj(board.u[r]), column[r], sum); });
+    const T z = -dot<T>([&](int r, T sum) { return mad(conj(all_u[r]), column[r], sum); });
     if (lane > 0 && k > 0)
-      position.mailbox(k - 1).row[s % 2].send(lane - 1, mad(board.u[0], z, column[0]), s);
+      position.mailbox(k - 1).row[s % 2].send(lane - 1, mad(all_u[0], z, column[0]), s);
     board.z[lane] = z;
+    if (i == 0 && k == 0) position.at(s, s - 1) = h.beta;
+    if (position.args.keep_reflectors && s + k * B + i < n) position.at(k * B + i, n - s) = u;
     __syncwarp();
 
     // The top row leaves, and its lane starts on the new last row.
@@ -223,21 +225,21 @@ DEVICE void slide_diagonal(const Position<T> &position) {
     }
     await_signal<HAS_REFLECTOR>();
 
-    const T u = board.u[i];
-    const T du = dot<T>([&](int j, T sum) { return mad(d[j], board.u[j], sum); });
+    const T *const all_u = board.u[s % 2], u = all_u[i];
+    const T du = dot<T>([&](int j, T sum) { return mad(d[j], all_u[j], sum); });
     const T p = du - (0.5f * warp_sum(real(conj(u) * du))) * u;
     board.p[i] = p;
     __syncwarp();
     const auto updated = [&](int j) {
-      return mad(-u, conj(board.p[j]), mad(-p, conj(board.u[j]), d[j]));
+      return mad(-u, conj(board.p[j]), mad(-p, conj(all_u[j]), d[j]));
     };
     const T first = updated(0);
     if (i == 0 && k > 0) position.mailbox(k - 1).row[s % 2].send(B - 1, make<T>(real(first)), s);
     if (i == 0 && k == 0) position.at(s, s) = make<T>(real(first));
     board.column[i] = first;
+    give_signal<HAS_COLUMN>();
 #pragma unroll
     for (int j = 1; j < B; j++) d[j - 1] = updated(j);
-    give_signal<HAS_COLUMN>();
   }
   position.park(d, 0);
 }

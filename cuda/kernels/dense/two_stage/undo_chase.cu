@@ -275,7 +275,7 @@ DEVICE void undo_chase(const cueig_undo_chase_args &args) {
       window.apply(GROUPS - 1 - j, piece + j % PER_PIECE * CUEIG_GROUP_ELEMENTS * PARTS<T> / 2);
     }
     // Announcing the stores of the steps before, not this one's, leaves the fence nothing to await.
-    if (row % PASS == 0) announce(counter, row);
+    if ((row & (args.stretch - 1)) == 0) announce(counter, row);
     window.slide(row);
   }
   announce(counter, row);
