@@ -43,6 +43,25 @@ func together[T cueig.Scalar](t *testing.T, r *route) {
 	}
 }
 
+// These leave couplings of about an ulp between equal values, at which an iteration can stand still.
+func TestClustersAtFirstTry(t *testing.T) {
+	onRoutes(t, []*route{fused, twostage}, inTypes(clustersAtFirstTry[float32], clustersAtFirstTry[float64]))
+}
+
+func clustersAtFirstTry[T cueig.Scalar](t *testing.T, r *route) {
+	const n = 40
+	var ms members[T]
+	for _, family := range testmat.Hostile {
+		if family.Name != "arrow" && (testing.Short() || family.Name != "projector") {
+			continue
+		}
+		for seed := range sized[uint64](6, 500) {
+			ms = append(ms, problemOf[T](family.Make(testmat.SpecOf[T](n, seed)), "%s, seed %d", family.Name, seed))
+		}
+	}
+	atFirstTry(t, ms.solve(t, r, storage{}, whole(n)).Info)
+}
+
 // More members than the card has room for blocks, so that the chase draws them by ticket.
 func TestManyMembersTogether(t *testing.T) {
 	skipIfShort(t)
@@ -116,7 +135,8 @@ func sharedStructure[T cueig.Scalar](t *testing.T, r *route) {
 func sweepStructured[T cueig.Scalar](t *testing.T, r *route, name string, m testmat.Matrix, blocks int) {
 	n := m.N
 	operators := [][]T{testmat.Round[T](testmat.Diagonal(ramp(n))), testmat.Round[T](m)}
-	c := []float64{1.0 / 64, 1, 0, -2, 0.5, 0}
+	// Up to five large members may go one at a time.
+	c := sized([]float64{1.0 / 64, 1, 0, -2, 0.5, 0}, []float64{1.0 / 64, 1, 0, -2, 0.5, 0, 0, 0, 1, 1, -1, 8})
 	h := newHamiltonian(t, r, operators, n)
 	ms := make(members[T], len(c)/2)
 	for point := range ms {

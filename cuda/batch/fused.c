@@ -5,7 +5,7 @@
 //   iterate   finds the eigenvalues, and logs its rotations    a thread for each member
 //   expand    builds the selected vectors, and fixes phases    a thread or a few for each vector
 //
-// For the vectors of the largest members, divide and conquer takes the place of the iteration.
+// For the vectors of larger members, divide and conquer takes the place of the iteration.
 #include "batch/piece.h"
 #include "dense/two_stage/steps.h"
 #include "kernels/batch/images.h"
@@ -66,7 +66,6 @@ static int64_t expand_bytes(const shape *s, const cueig_problem *problem) {
 
 static bool fits(const cueig_card *card, const cueig_problem *problem) {
   const shape *s = shape_for(problem->n);
-  if (problem->n > CUEIG_LOGGED_ORDER && card->major < 8) return false;  // for its tensor cores
   return s && reduce_bytes(s, problem) <= card->shared_bytes - CUEIG_TEAM_BYTES;
 }
 

@@ -61,7 +61,7 @@ static const struct row {
     {"bbbbbbb", F64, 4, BATCH(1023)},
     {"ffffffb", F64, 4, BATCH(1024)},
     {"ffffffb", F32, 64, BATCH(1000)},
-    {"cfffffb", F32, 128, BATCH(1000)},
+    {"ffffffb", F32, 128, BATCH(1000)},
     {"ffffffb", C128, 64, BATCH(1000)},
     {"cfffffb", F64, 128, BATCH(1000)},
     {"ccccffb", C128, 128, BATCH(1000)},

@@ -4,7 +4,6 @@
 // -V Z' - Z V'. A product of so thin a rank would be bound by memory, so the changes are collected,
 // as L = [V1 Z1 V2 Z2 ...] and R = [Z1 V1 Z2 V2 ...], and A -= L R' is done for many at once.
 #include <math.h>
-#include <stdlib.h>
 
 #include "dense/two_stage/steps.h"
 #include "kernels/dense/two_stage/images.h"
@@ -71,11 +70,8 @@ static int64_t arrival_bytes(int64_t n, int64_t members) {
 cueig_band_work cueig_band_take(cueig_arena *arena, cueig_shape shape) {
   const int64_t n = shape.n, ld = cueig_padded(n), count = shape.count;
   const bool is_lean = count > 1 && count * n * n > LAUNCH_BOUND;
-  const int64_t delay =
-      is_lean ? delay_for(n) : cueig_min(getenv("X_DL") ? atoi(getenv("X_DL")) : DELAY, 2 * ld);
-  cueig_band_work work = {is_lean          ? cueig_round_up(n / 8, ROWS)
-                          : getenv("X_ST") ? atoi(getenv("X_ST"))
-                                           : STRIP};
+  const int64_t delay = is_lean ? delay_for(n) : cueig_min(DELAY, 2 * ld);
+  cueig_band_work work = {is_lean ? cueig_round_up(n / 8, ROWS) : STRIP};
   work.left = cueig_take_each(arena, shape, ld, delay);
   work.right = cueig_take_each(arena, shape, ld, delay);
   work.grams = cueig_take_each(arena, shape, B * B, largest_crew(ld, count) + 1).data;

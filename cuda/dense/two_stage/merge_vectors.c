@@ -24,9 +24,7 @@ static cueig_kernel form_far_field = {&cueig_image_far_field, "form_far_field", 
 void cueig_merge_take(cueig_arena *arena, cueig_divide_work *work, int64_t group_roots) {
   cueig_merge_args *args = &work->args;
   const int64_t n = args->t.n, ld = args->ld, bytes = work->real->bytes;
-  args->group_roots = group_roots      ? (int)group_roots
-                      : getenv("X_GR") ? atoi(getenv("X_GR"))
-                                       : GROUP_ROOTS;
+  args->group_roots = group_roots ? (int)group_roots : GROUP_ROOTS;
   const int64_t groups = cueig_ceil_div(n, args->group_roots);
   work->secular_elements = 2 * (ld + MOST_TERMS) * cueig_min(ld, 2 * (int64_t)GROUP_ROOTS);
   args->secular = cueig_take(arena, work->secular_elements, bytes);

@@ -44,9 +44,9 @@ enum { CUEIG_TEAM_BYTES = 128 };
 // Up to this order, a thread solves a member by itself.
 enum { CUEIG_TINY_ORDER = 4, CUEIG_TINY_THREADS = 64 };
 
-// Up to this order, vectors are built from the QL iteration's rotations. Past it, a multiprocessor
-// would have room for those of only one member.
-enum { CUEIG_LOGGED_ORDER = 64 };
+// Up to this order, vectors are built from the QL iteration's rotations. Past it, that chain
+// is longer than the launches of divide and conquer.
+enum { CUEIG_LOGGED_ORDER = 32 };
 
 // X(rows, parts, lanes, threads) serves orders up to `rows`. In the reduction, `parts` threads
 // share each row. In the expansion, `threads` share a member and `lanes` of them each vector, so

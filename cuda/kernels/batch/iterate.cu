@@ -17,13 +17,8 @@ DEVICE void batch_iterate(const cueig_fused_args &args) {
   Two<R> *const log =
       args.log ? static_cast<Two<R> *>(args.log) + int64_t{index} * args.log_capacity : nullptr;
 
-  R norm = 0;
 #pragma unroll 8
-  for (int i = 0; i < n; i++) {
-    const Two<R> row = __ldg(stored + i);
-    norm = fmax(norm, fabs(row.x) + fabs(row.y));
-    t[i] = row;
-  }
+  for (int i = 0; i < n; i++) t[i] = __ldg(stored + i);
 
   int length = 0;
   Two<R> *next = log;
@@ -36,8 +31,7 @@ DEVICE void batch_iterate(const cueig_fused_args &args) {
   const auto rotate = [&](int, R c, R s) {
     if (log) *next++ = {c, s};
   };
-  if (!t.diagonalise(n, norm * (EPSILON<R> / 2), begin, rotate))
-    Member<R>{args.members, index}.doubt();
+  if (!t.diagonalise(n, 0, begin, rotate)) Member<R>{args.members, index}.doubt();
 
   for (int i = 0; i < n; i++) stored[i].x = t[i].x;
   if (log) args.log_lengths[index] = length;

@@ -4,6 +4,25 @@
 
 #include "kernels/common/kernel.cuh"
 
+// What mma does, for Turing, whose tensor cores do not.
+template <class R>
+DEVICE void mma_by_lanes(R (&c)[4], const R (&a)[4], R b0, R b1) {
+  const int lane = lane_index();
+#pragma unroll 1
+  for (int t = 0; t < 4; t++) {
+    R row[4];
+#pragma unroll
+    for (int i = 0; i < 4; i++) row[i] = from_lane(a[i], lane / 4 * 4 + t);
+#pragma unroll
+    for (int j = 0; j < 2; j++) {
+      const int holder = (lane % 4 * 2 + j) * 4 + t;
+      const R x = from_lane(b0, holder), y = from_lane(b1, holder);
+      c[j] = mad(row[1], y, mad(row[0], x, c[j]));
+      c[j + 2] = mad(row[3], y, mad(row[2], x, c[j + 2]));
+    }
+  }
+}
+
 // C += A B on the tensor cores, across a warp. C and A are 16 x 8, and B is 8 x 8. With
 // g = lane / 4 and t = lane % 4, a lane holds these entries:
 //   c, a: (g, 2t), (g, 2t + 1), (g + 8, 2t), (g + 8, 2t + 1)      b: (2t, g), (2t + 1, g)
@@ -23,21 +42,7 @@ DEVICE void mma(double (&c)[4], const double (&a)[4], double2 b) {
         : "d"(a[i]), "d"(i & 1 ? b.y : b.x));
   }
 #else
-  // Turing has no such unit, and takes this route only when told to.
-  const int lane = lane_index();
-#pragma unroll 1
-  for (int t = 0; t < 4; t++) {
-    double row[4];
-#pragma unroll
-    for (int i = 0; i < 4; i++) row[i] = from_lane(a[i], lane / 4 * 4 + t);
-#pragma unroll
-    for (int j = 0; j < 2; j++) {
-      const int holder = (lane % 4 * 2 + j) * 4 + t;
-      const double x = from_lane(b.x, holder), y = from_lane(b.y, holder);
-      c[j] = fma(row[1], y, fma(row[0], x, c[j]));
-      c[j + 2] = fma(row[3], y, fma(row[2], x, c[j + 2]));
-    }
-  }
+  mma_by_lanes(c, a, b.x, b.y);
 #endif
 }
 

@@ -49,12 +49,25 @@ struct Tridiagonal {
     return split;
   }
 
+  // Half an ulp of a bound on the eigenvalues. No shift could tell two apart that a smaller entry
+  // couples, so the iteration would stand still.
+  DEVICE R resolution(int n, R least_norm) const {
+    R norm = least_norm, above = 0;
+    for (int i = 0; i < n; i++) {
+      const Two<R> row = (*this)[i];
+      norm = fmax(norm, above + fabs(row.x) + fabs(row.y));
+      above = fabs(row.y);
+    }
+    return norm * (EPSILON<R> / 2);
+  }
+
   // Leaves the eigenvalues on the diagonal. The last row must have a zero under it. Each sweep
   // starts with begin(l, m), which may give up by returning false, and calls rotate(i, c, s) for
   // its planes, which turn vectors (i, i + 1) into (c x - s y, s x + c y).
   template <class Begin, class Rotate>
-  DEVICE bool diagonalise(int n, R negligible, Begin begin, Rotate rotate) const {
+  DEVICE bool diagonalise(int n, R least_norm, Begin begin, Rotate rotate) const {
     const Tridiagonal &t = *this;
+    const R negligible = resolution(n, least_norm);
     // Rows before l have converged, and rows l to m do not split.
     for (int l = 0, m = 0;;) {
       while (l < n - 1 && fabs(t[l].y) <= negligible) l++;

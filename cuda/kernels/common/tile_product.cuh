@@ -9,6 +9,9 @@
 // it to about an ulp, at any scale. The tensor cores cut a sum off where they should round it, so
 // they add up only these eight terms, the small parts first.
 DEVICE void mma(float (&c)[4], const float (&a)[4], float2 b) {
+#if defined __CUDA_ARCH__ && __CUDA_ARCH__ < 800
+  mma_by_lanes(c, a, b.x, b.y);
+#else
   const auto high = [](float x) {
     return with_bits_of<float>((with_bits_of<uint32_t>(x) + 0x1000) & ~0x1fffu);
   };
@@ -21,6 +24,7 @@ DEVICE void mma(float (&c)[4], const float (&a)[4], float2 b) {
   mma_tf32(sums, a_high, b_high);
 #pragma unroll
   for (int i = 0; i < 4; i++) c[i] += sums[i];
+#endif
 }
 
 // Two elements that follow each other in a column. The first has an even index.

@@ -27,7 +27,7 @@ DEVICE void solve_leaves(const cueig_merge_args &all) {
 
   int sweeps = 0;
   const bool converged = t.diagonalise(
-      size, EPSILON<R> / 4, [&](int, int) { return sweeps++ < MOST_SWEEPS; },
+      size, R(0.25), [&](int, int) { return sweeps++ < MOST_SWEEPS; },
       [&](int i, R c, R s) {
         const R x = z(i), y = z(i + 1);
         z(i) = c * x - s * y;
