@@ -25,7 +25,7 @@ func newBenchBatchCommand(shared *bench.Common) *cobra.Command {
 	var algorithms []string
 	cmd := &cobra.Command{
 		Use:   "batch",
-		Short: "Time batches of small matrices beside cuSOLVER's batched solvers",
+		Short: "Time batches of matrices beside cuSOLVER's batched solvers",
 		Long:  fmt.Sprintf(benchBatchHelp, bench.JacobiOrder, bench.MeasuredOrder),
 		Example: `  cueig bench batch --type complex128
   cueig bench batch --n 27 --count 10,100,1000 --host --algorithm builtin,fused --no-peer
@@ -38,6 +38,7 @@ func newBenchBatchCommand(shared *bench.Common) *cobra.Command {
 	flags.IntSliceVar(&s.Counts, "count", nil, "`COUNTS` of members; by default 16384, or fewer past order 32")
 	flags.StringSliceVar(&algorithms, "algorithm", []string{cueig.Auto.String()}, fmt.Sprint("`NAMES` of our methods, from ", cli.Algorithms))
 	flags.Var((*cli.Positive)(&s.Megabytes), "memory-limit", "our working memory, in `MEGABYTES`")
+	flags.Var((*cli.Positive)(&s.Lowest), "lowest", "find only the lowest `K` pairs, where the peers find all")
 	flags.BoolVar(&s.ValuesOnly, "values-only", false, "skip the eigenvectors")
 	flags.BoolVar(&s.Host, "host", false, "time cueig from a Go slice to a reused result")
 	flags.BoolVar(&s.NoPeer, "no-peer", false, "leave out cuSOLVER")

@@ -33,6 +33,7 @@ func TestBenchUsage(t *testing.T) {
 		"--workload heisenberg --n 1000": "Heisenberg",
 		"--runs 0":                       "--runs",
 		"batch --n 0":                    "no batch",
+		"batch --n 3 --lowest 4":         "no lowest 4",
 		"batch --count 0":                "no batch",
 		"batch --algorithm builtin":      "--host",
 		"add --type half":                "--type",
@@ -64,6 +65,7 @@ func TestBenchTables(t *testing.T) {
 		"--n 16 --workload heisenberg --no-peer --host":                                     {1, 9},
 		"batch --n 3,6 --count 5 --type float32,complex128":                                 {4, 10},
 		"batch --n 5 --count 9 --host --no-peer --algorithm builtin,fused --memory-limit 1": {2, 7},
+		"batch --n 9 --count 3 --lowest 2":                                                  {1, 10},
 		"batch --n 65 --count 2 --values-only":                                              {1, 8},
 		"add --megabytes 1":                                                                 {1, 6},
 	} {

@@ -28,7 +28,8 @@ type BatchCase struct {
 	N           int    `json:"n"`
 	Count       int    `json:"count"`
 	ValuesOnly  bool   `json:"values_only"`
-	Host        bool   `json:"host"` // our input and result are Go slices, not Buffers
+	Lowest      int    `json:"lowest,omitempty"` // our pairs; the peers have no subset, and find all
+	Host        bool   `json:"host"`             // our input and result are Go slices, not Buffers
 	MemoryLimit int64  `json:"memory_limit,omitempty"`
 }
 
@@ -40,8 +41,14 @@ func (c BatchCase) Validate() error {
 	if c.N < 1 || c.Count < 1 || float64(c.Count)*float64(c.N)*float64(c.N) > 1<<34 {
 		return fmt.Errorf("there is no batch of %d members of order %d to measure", c.Count, c.N)
 	}
+	if c.Lowest > c.N {
+		return fmt.Errorf("order %d has no lowest %d pairs", c.N, c.Lowest)
+	}
 	return nil
 }
+
+// pairs is how many we find of each member.
+func (c BatchCase) pairs() int { return cmp.Or(c.Lowest, c.N) }
 
 // BatchSide is what was measured of one solver. Its errors are the worst of any member.
 type BatchSide struct {
@@ -137,6 +144,9 @@ func (c batchContest[T]) ours(ctx context.Context, row *BatchRow, algorithm cuei
 	if c.ValuesOnly {
 		opts = append(opts, cueig.ValuesOnly())
 	}
+	if c.Lowest > 0 {
+		opts = append(opts, cueig.Lowest(c.Lowest))
+	}
 	if c.MemoryLimit > 0 {
 		opts = append(opts, cueig.MemoryLimit(c.MemoryLimit))
 	}
@@ -161,7 +171,7 @@ func (c batchContest[T]) ours(ctx context.Context, row *BatchRow, algorithm cuei
 }
 
 func (c batchContest[T]) onBuffers(ctx context.Context, solver *cueig.Solver[T], result *cueig.Batch[T]) (Timing, error) {
-	b, err := newBuffers(c.a, c.N, c.Count*c.N, c.ValuesOnly)
+	b, err := newBuffers(c.a, c.N, c.Count*c.pairs(), c.ValuesOnly)
 	if err != nil {
 		return Timing{}, err
 	}
@@ -199,7 +209,7 @@ func (c batchContest[T]) compare(row *BatchRow, peer *BatchSide) error {
 		return nil
 	}
 	for i := range c.Count {
-		if _, err := compareValues[T](row.Ours.values[i*c.N:][:c.N], peer.values[i*c.N:][:c.N], c.N); err != nil {
+		if _, err := compareValues[T](row.Ours.values[i*c.pairs():][:c.pairs()], peer.values[i*c.N:][:c.pairs()], c.N); err != nil {
 			return fmt.Errorf("member %d: %w", i, err)
 		}
 	}
@@ -217,9 +227,9 @@ func (c batchContest[T]) errorsOf(values []float64, vectors []T) *Errors {
 	}
 	var mu sync.Mutex
 	var worst accuracy.Errors
-	size := c.N * c.N
+	size, k := c.N*c.N, len(values)/c.Count
 	c.forMembers(func(i int) {
-		e := measure(c.a[i*size:][:size], c.N, values[i*c.N:][:c.N], vectors[i*size:][:size])
+		e := measure(c.a[i*size:][:size], c.N, values[i*k:][:k], vectors[i*k*c.N:][:k*c.N])
 		mu.Lock()
 		defer mu.Unlock()
 		worst = worst.Max(e)

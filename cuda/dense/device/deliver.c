@@ -3,6 +3,10 @@
 #include "kernels/dense/images.h"
 
 static cueig_kernel scatter = {&cueig_image_scatter, "scatter", CUEIG_TILE_THREADS};
+static cueig_kernel wide_scatter = {&cueig_image_scatter, "scatter", CUEIG_WIDE_SCATTER_THREADS};
+
+// From this order, so few vectors must be under way that their second reading finds them in cache.
+enum { WIDE_ORDER = 4096 };
 
 void *cueig_device_deliver(cueig_device_solve *s) {
   const cueig_spectrum *spectrum = s->spectrum;
@@ -15,7 +19,8 @@ void *cueig_device_deliver(cueig_device_solve *s) {
   }
   cueig_gpu_copy(s->gpu, s->spans, s->host_spans, spectrum->count * (int64_t)sizeof *s->spans);
   if (s->order) cueig_gpu_zero(s->gpu, vectors, spectrum->n * spectrum->count * scalar->bytes);
-  cueig_launch(s->gpu, &scatter, scalar, (cueig_grid){spectrum->count},
+  cueig_launch(s->gpu, spectrum->n < WIDE_ORDER ? &scatter : &wide_scatter, scalar,
+               (cueig_grid){spectrum->count},
                &(cueig_scatter_args){s->storage, cueig_format_of(s->working), s->order, s->spans,
                                      CUEIG_PHASE_FACTOR, vectors, (int)spectrum->n});
   return vectors;

@@ -34,11 +34,21 @@ static int64_t ample_bytes(const cueig_scalar *scalar, const cueig_problem *prob
   return bytes_for((cueig_shape){scalar, problem->n, 1}, aim_of(&problem->options));
 }
 
+// Returns the range of the vectors that are wanted.
+static cueig_block take_values(const cueig_task *task, const double *values) {
+  const cueig_flock *flock = task->flock;
+  cueig_gpu_download(task->gpu, flock ? flock->values : task->spectrum->values + task->block->start,
+                     values, task->a.count * task->a.rows * (int64_t)sizeof *values);
+  if (task->gpu->status) return (cueig_block){0};
+  if (flock) return cueig_flock_narrow(task);
+  cueig_spectrum_narrow(task->spectrum, task->problem, task->block);
+  return *task->block;
+}
+
 static cueig_status solve(const cueig_task *task) {
   const bool vectors = !task->problem->options.values_only;
-  cueig_block *block = task->block;
   cueig_gpu *gpu = task->gpu;
-  const cueig_shape shape = {task->a.scalar, block->size, task->a.count};
+  const cueig_shape shape = {task->a.scalar, task->a.rows, task->a.count};
   cueig_aim aim = aim_of(&task->problem->options);
   if (bytes_for(shape, aim) > task->scratch_bytes) aim = CUEIG_AIM_VECTORS;
   cueig_two_stage s = cueig_two_stage_take(&(cueig_arena){task->scratch, 0}, shape, aim);
@@ -50,13 +60,11 @@ static cueig_status solve(const cueig_task *task) {
   if (task->flock) s.t.sizes = task->flock->sizes;
 
   cueig_two_stage_values(&s);
-  const cueig_flock *flock = task->flock;
-  cueig_gpu_download(gpu, flock ? flock->values : task->spectrum->values + block->start, s.values,
-                     task->a.count * block->size * (int64_t)sizeof *s.values);
-  if (gpu->status) return gpu->status;
-  if (!flock) cueig_spectrum_narrow(task->spectrum, task->problem, block);
-  const cueig_block wanted = flock ? cueig_flock_narrow(task) : *block;
-  if (vectors) cueig_two_stage_vectors(&s, wanted.first, wanted.count);
+  // A subset waits for the values to say which vectors it wants.
+  const bool wants_all = task->problem->options.range == CUEIG_RANGE_ALL;
+  if (vectors && wants_all) cueig_two_stage_vectors(&s, 0, shape.n);
+  const cueig_block wanted = take_values(task, s.values);
+  if (vectors && !wants_all) cueig_two_stage_vectors(&s, wanted.first, wanted.count);
   return gpu->status;
 }
 

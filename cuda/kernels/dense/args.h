@@ -10,6 +10,7 @@ enum {
   CUEIG_TILE_THREADS = 256,
   CUEIG_SMALL_BLOCK = 32,  // blocks up to this order are solved together, in one launch
   CUEIG_DITHER_THREADS = 256,
+  CUEIG_WIDE_SCATTER_THREADS = 1024,
 };
 
 // The caller's matrix: n x n elements, packed.

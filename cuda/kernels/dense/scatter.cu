@@ -12,23 +12,23 @@ DEVICE void scatter(const cueig_scatter_args &args) {
   };
 
   double largest = 0;
-  for (int i = threadIdx.x; i < column.size; i += CUEIG_TILE_THREADS) {
+  for (int i = threadIdx.x; i < column.size; i += blockDim.x) {
     largest = fmax(largest, abs2(component(i)));
   }
   const double enough = block_max(largest) * args.phase_factor * args.phase_factor;
   int pivot = column.size - 1;
-  for (int i = threadIdx.x; largest >= enough && i < pivot; i += CUEIG_TILE_THREADS) {
+  for (int i = threadIdx.x; largest >= enough && i < pivot; i += blockDim.x) {
     if (abs2(component(i)) >= enough) pivot = i;
   }
   pivot = -block_max(-pivot);
 
   const W turn = conj(phase(component(pivot)));
   T *vector = static_cast<T *>(args.vectors) + int64_t{blockIdx.x} * args.n;
-  for (int i = threadIdx.x; i < column.size; i += CUEIG_TILE_THREADS) {
+  for (int i = threadIdx.x; i < column.size; i += blockDim.x) {
     const W x = component(i) * turn;
     vector[args.order ? args.order[column.start + i] : i] =
         make<T>(real(x), i == pivot ? 0 : imag(x));
   }
 }
 
-SCALAR_KERNELS(scatter, cueig_scatter_args, CUEIG_TILE_THREADS)
+SCALAR_KERNELS(scatter, cueig_scatter_args, CUEIG_WIDE_SCATTER_THREADS)
