@@ -26,7 +26,10 @@ static int64_t lay_out(cueig_wrap *wrap, cueig_two_stage *s, const cueig_problem
 
 static int64_t bytes(cueig_gpu *gpu, const cueig_problem *problem, int64_t count) {
   (void)gpu;
-  return lay_out(&(cueig_wrap){0}, &(cueig_two_stage){0}, problem, count, NULL);
+  cueig_wrap wrap;
+  cueig_two_stage s;
+  // One member alone is laid out for speed, and may take more than two.
+  return cueig_max(lay_out(&wrap, &s, problem, count, NULL), lay_out(&wrap, &s, problem, 1, NULL));
 }
 
 static void solve(cueig_gpu *gpu, const cueig_problem *problem, const cueig_members *members,

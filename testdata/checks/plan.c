@@ -147,6 +147,23 @@ static void check_reasons_and_bytes(void) {
          !cueig_plan_suits(&plan, &problem, &cards[T4]));
 }
 
+// A piece's memory serves every smaller piece.
+static void check_piece_bytes(void) {
+  const cueig_piece_engine *engines[] = {&cueig_fused_engine, &cueig_two_stage_batched_engine};
+  for (int n = 33; n <= 2048; n += n / 3) {
+    for (int how = 0; how < 4; how++) {
+      const cueig_problem problem = {
+          cueig_scalar_of(how % 2 ? F32 : C128), n, {.values_only = how / 2}};
+      int64_t before = 0;
+      for (int count = 1; count < 1100; count++) {
+        const int64_t bytes = cueig_piece_bytes(NULL, engines[n > 100], &problem, count);
+        EXPECT(bytes >= before);
+        before = bytes;
+      }
+    }
+  }
+}
+
 // What is not needed is never loaded.
 static void check_needs(void) {
   cueig_problem problem = {cueig_scalar_of(F64), 95};
@@ -163,6 +180,7 @@ static void check_needs(void) {
 int main(void) {
   EXPECT(check_routes());
   check_reasons_and_bytes();
+  check_piece_bytes();
   check_needs();
   return EXIT_SUCCESS;
 }

@@ -67,17 +67,22 @@ static int64_t arrival_bytes(int64_t n, int64_t members) {
   return 2 * cueig_ceil_div(n, B) * members * (int64_t)sizeof(unsigned);
 }
 
+// Each array also has room for what fewer members would take.
 cueig_band_work cueig_band_take(cueig_arena *arena, cueig_shape shape) {
-  const int64_t n = shape.n, ld = cueig_padded(n), count = shape.count;
-  const bool is_lean = count > 1 && count * n * n > LAUNCH_BOUND;
-  const int64_t delay = is_lean ? delay_for(n) : cueig_min(DELAY, 2 * ld);
-  cueig_band_work work = {is_lean ? cueig_round_up(n / 8, ROWS) : STRIP};
-  work.left = cueig_take_each(arena, shape, ld, delay);
-  work.right = cueig_take_each(arena, shape, ld, delay);
-  work.grams = cueig_take_each(arena, shape, B * B, largest_crew(ld, count) + 1).data;
-  work.parts =
-      cueig_take_each(arena, shape, ld + delay, most_splits(cueig_ceil_div(n, ROWS), count) * B)
-          .data;
+  const int64_t n = shape.n, ld = cueig_padded(n), count = shape.count, bytes = shape.scalar->bytes;
+  const int64_t few = cueig_min(count, cueig_max(LAUNCH_BOUND / (n * n), 1));
+  const int64_t longest = cueig_min(DELAY, 2 * ld), delay = count > few ? delay_for(n) : longest;
+  cueig_band_work work = {count > few ? cueig_round_up(n / 8, ROWS) : STRIP};
+  cueig_view *const sides[] = {&work.left, &work.right};
+  for (int side = 0; side < 2; side++) {
+    void *data = cueig_take(arena, ld * cueig_max(count * delay, few * longest), bytes);
+    *sides[side] = cueig_repeated(cueig_matrix(data, shape.scalar, ld, delay), count, ld * delay);
+  }
+  const int64_t crews = cueig_min(count * largest_crew(ld, 1), FILLING_BLOCKS + count);
+  const int64_t parts =
+      cueig_min(count * most_splits(cueig_ceil_div(n, ROWS), 1), FILLING_BLOCKS / 2 + count);
+  work.grams = cueig_take(arena, (crews + count) * B * B, bytes);
+  work.parts = cueig_take(arena, parts * (ld + longest) * B, bytes);
   work.arrivals = cueig_take(arena, arrival_bytes(n, count), 1);
   // No entry of Z is more than twice the norm of A, whose entries are below 3.
   work.halves = cueig_halves_take(
