@@ -97,6 +97,21 @@ func TestBadMemberAmongThoseTogether(t *testing.T) {
 	})
 }
 
+// Entries far below the order, in a dense matrix, are what a float16 split could lose.
+func TestLargeSingleWithASmallNorm(t *testing.T) {
+	large(t, []*route{twostage}, func(t *testing.T, r *route) {
+		const n = 24_000
+		p := &problem[float32]{label: "signs over faint noise", n: n, a: testmat.Random[float32](n, 1)}
+		for i := range p.a {
+			p.a[i] /= 1024
+		}
+		for i := range n {
+			p.a[i+i*n] = float32(1 - i%2*2)
+		}
+		atFirstTry(t, p.solvePart(t, r, lowest(200)).Info)
+	})
+}
+
 func TestBlocksOfLikeSize(t *testing.T) {
 	onRoutes(t, []*route{twostage}, inTypes(likeBlocks[float32], likeBlocks[float64], likeBlocks[complex64], likeBlocks[complex128]))
 }
@@ -166,6 +181,19 @@ func sweepStructured[T cueig.Scalar](t *testing.T, r *route, name string, m test
 			}
 		}
 	}
+}
+
+func TestSweepByBlocksNamesEnoughMemory(t *testing.T) {
+	onRoutes(t, []*route{ongpu}, func(t *testing.T, r *route) {
+		m := denseBlocks(testmat.Real, []int{30, 36})
+		h := newHamiltonian(t, r, [][]float64{testmat.Round[float64](m)}, m.N)
+		sweep := func(limit int64) error {
+			return h.Sweep(t.Context(), new(cueig.Batch[float64]), []float64{1, 2}, cueig.Lowest(1), cueig.MemoryLimit(limit))
+		}
+		for range 2 { // before the blocks are known, and after
+			must(t, sweep(wantError(t, "one byte", sweep(1), cueig.ErrOutOfMemory).Needed))
+		}
+	})
 }
 
 // A block knows only its own rows, but the error must name the whole matrix's.

@@ -15,7 +15,7 @@ struct cueig_gpu;
 typedef struct cueig_halves {
   void *room;
   int64_t bytes;
-  double bound;  // on the moduli of the factors' entries
+  double bound;  // on the parts of the factors' entries
 } cueig_halves;
 
 // What a product of this size wants, or 0 if it would gain nothing.

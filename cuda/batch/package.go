@@ -21,6 +21,7 @@ import (
 	_ "github.com/cueig/cueig/cuda/kernels/batch"
 	_ "github.com/cueig/cueig/cuda/kernels/common"
 	_ "github.com/cueig/cueig/cuda/kernels/dense"
+	_ "github.com/cueig/cueig/cuda/kernels/dense/two_stage"
 )
 
 //go:embed *.h

@@ -1,8 +1,8 @@
 // A sweep whose members go together on the GPU, where no solver sees their structure. So that is
 // found once, from the operators. Each sector is then a sweep of its own, real and banded if it can
 // be, and the host merges their pairs.
-#include <stdatomic.h>
-#include <stdlib.h>
+#include <stdio.h>
+#include <string.h>
 
 #include "base/budget.h"
 #include "base/element.h"
@@ -13,6 +13,26 @@
 // The sectors' pairs wait for the merge in at most so much memory.
 enum { WAITING_BYTES = 1 << 30 };
 
+// Gives one solve a part of the call's progress.
+typedef struct relay {
+  cueig_meter meter;
+  double reached;  // of the whole call
+  cueig_error error;
+} relay;
+
+static int pass_on(void *user, int64_t done, int64_t total) {
+  relay *r = user;
+  const double fraction = (double)done / (double)total;
+  r->reached = r->meter.start + fraction * r->meter.span;
+  return cueig_meter_report(r->meter, fraction, &r->error) != CUEIG_OK;
+}
+
+static void divert_progress(cueig_options *options, relay *r, cueig_meter meter) {
+  r->meter = meter;
+  options->progress = meter.progress ? pass_on : NULL;
+  options->user = r;
+}
+
 typedef struct merge {
   cueig_hamiltonian *h;
   cueig_problem whole;
@@ -20,7 +40,10 @@ typedef struct merge {
   const cueig_spectrum *parts;
   int64_t candidates;  // pairs of one point, over all the sectors
   int64_t below;       // those of them that lie under the selection
-  int64_t again;       // members that were solved again
+  int64_t again;       // points of which some sector was solved again, at least
+  cueig_plan plan;     // that of the whole, with the largest sector's engine
+  int64_t largest;
+  relay progress;
 
   // For the points in hand.
   cueig_piece result;
@@ -45,21 +68,10 @@ static int64_t lay_out(merge *m, int64_t points, void *base) {
 
 // ---- Solving ----
 
-typedef struct relay {
-  cueig_meter meter;
-  cueig_error error;
-} relay;
-
-static int pass_on(void *user, int64_t done, int64_t total) {
-  relay *r = user;
-  return cueig_meter_report(r->meter, (double)done / (double)total, &r->error) != CUEIG_OK;
-}
-
 static cueig_status solve_sector(merge *m, int64_t b, const double *c, cueig_meter meter,
                                  cueig_error *error) {
   const cueig_block *sector = &m->parts->blocks[b];
   cueig_solver *solver = m->h->solver;
-  relay progress = {meter};
   solver->problem =
       (cueig_problem){m->working, sector->size, m->whole.options, .bandwidth = sector->ld};
   cueig_options *options = &solver->problem.options;
@@ -67,11 +79,16 @@ static cueig_status solve_sector(merge *m, int64_t b, const double *c, cueig_met
   options->stride = sector->size;
   options->first = sector->first;
   options->last = sector->first + sector->count;
-  options->progress = meter.progress ? pass_on : NULL;
-  options->user = &progress;
+  divert_progress(options, &m->progress, meter);
   CUEIG_TRY(cueig_hamiltonian_plan(m->h, CUEIG_WORK_BATCH, m->result.count, error));
   CUEIG_TRY(cueig_solve_points(m->h, c, m->parts->order + sector->start, m->waiting[b], error));
-  m->again += solver->tally.count;
+  if (sector->size <= m->largest) return CUEIG_OK;
+  m->largest = sector->size;
+  m->plan.algorithm = solver->plan.algorithm;
+  // A reason names the back end, and after a semicolon the engine.
+  const size_t start = strcspn(m->plan.reason, ";");
+  (void)snprintf(m->plan.reason + start, sizeof m->plan.reason - start, "%s",
+                 solver->plan.reason + strcspn(solver->plan.reason, ";"));
   return CUEIG_OK;
 }
 
@@ -110,11 +127,14 @@ static void merge_point(void *context, int64_t point, int worker) {
 
 static cueig_status solve_some(merge *m, const double *c, cueig_meter meter, cueig_error *error) {
   double done = 0;
+  int64_t again = 0;
   for (int64_t b = 0; b < m->parts->block_count; b++) {
     const double before = done;
     done += cueig_spectrum_share(m->parts, &m->parts->blocks[b]);
     CUEIG_TRY(solve_sector(m, b, c, cueig_meter_part(meter, before, done), error));
+    again = cueig_max(again, m->h->solver->tally.count);
   }
+  m->again += again;
   // A component takes about a nanosecond, and a pair's place in the order a hundred.
   const int64_t each = m->result.vectors ? m->whole.n * cueig_selected(&m->whole) : 0;
   const int workers = cueig_workers_for(m->result.count * (each + 100 * m->candidates));
@@ -151,21 +171,34 @@ static cueig_status solve_all(merge *m, const double *c, const cueig_batch *batc
   return cueig_meter_report(meter, 1, error);
 }
 
+// The whole matrices name a point's failure by the right place, and the memory that is sure to do.
+static bool is_for_the_whole(cueig_status status) {
+  return status == CUEIG_ERROR_NOT_FINITE || status == CUEIG_ERROR_NO_CONVERGENCE ||
+         status == CUEIG_ERROR_OUT_OF_MEMORY;
+}
+
 static cueig_status solve_and_merge(cueig_hamiltonian *h, const double *c, const cueig_batch *batch,
                                     const cueig_scalar *working, cueig_error *error) {
   cueig_solver *solver = h->solver;
   const cueig_plan plan = solver->plan;
-  const cueig_info info = solver->info;
-  merge m = {h, solver->problem, working, &h->sectors.parts,
-             .below = solver->problem.options.first};
-  const cueig_status status = solve_all(&m, c, batch, error);
+  merge m = {h,
+             solver->problem,
+             working,
+             &h->sectors.parts,
+             .below = solver->problem.options.first,
+             .plan = plan};
+  cueig_status status = solve_all(&m, c, batch, error);
   solver->problem = m.whole;
-  solver->plan = plan;
-  solver->info = info;
+  solver->plan = status ? plan : m.plan;
+  solver->info.algorithm = solver->plan.algorithm;
+  memcpy(solver->info.reason, solver->plan.reason, sizeof plan.reason);
   solver->tally.count = status ? 0 : m.again;
-  // The whole matrices name a point's failure by the right place.
-  const bool is_a_points = status == CUEIG_ERROR_NOT_FINITE || status == CUEIG_ERROR_NO_CONVERGENCE;
-  return is_a_points ? cueig_solve_points(h, c, NULL, *batch, error) : status;
+  if (!is_for_the_whole(status)) return status;
+  divert_progress(&solver->problem.options, &m.progress,
+                  cueig_meter_part(cueig_meter_of(&m.whole.options), m.progress.reached, 1));
+  status = cueig_solve_points(h, c, NULL, *batch, error);
+  solver->problem = m.whole;
+  return status;
 }
 
 cueig_status cueig_solve_by_sectors(cueig_hamiltonian *h, const double *c, cueig_batch batch,
@@ -179,6 +212,9 @@ cueig_status cueig_solve_by_sectors(cueig_hamiltonian *h, const double *c, cueig
   }
   const cueig_sectors *sectors = &h->sectors;
   if (!sectors->blocks) {
+    // What cannot hold a byte for each entry cannot hold a matrix, and that says what is needed.
+    if (!cueig_budget_allows(options->memory_limit, problem->n * problem->n))
+      return cueig_solve_points(h, c, NULL, batch, error);
     CUEIG_TRY(cueig_sectors_find(&h->sectors, solver->dense.gpu, cueig_hamiltonian_operators(h, 0),
                                  options->memory_limit, error));
   }

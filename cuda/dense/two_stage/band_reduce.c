@@ -84,9 +84,9 @@ cueig_band_work cueig_band_take(cueig_arena *arena, cueig_shape shape) {
   work.grams = cueig_take(arena, (crews + count) * B * B, bytes);
   work.parts = cueig_take(arena, parts * (ld + longest) * B, bytes);
   work.arrivals = cueig_take(arena, arrival_bytes(n, count), 1);
-  // No entry of Z is more than twice the norm of A, whose entries are below 3.
+  work.largest = cueig_take(arena, 1, sizeof *work.largest);
   work.halves = cueig_halves_take(
-      arena, shape, cueig_halves_bytes(shape.scalar, n, cueig_min(n, STRIP), delay), 6 * (double)n);
+      arena, shape, cueig_halves_bytes(shape.scalar, n, cueig_min(n, STRIP), delay), 1);
   return work;
 }
 
@@ -126,10 +126,20 @@ static void multiply(reduction *r, int64_t room) {
                &r->args);
 }
 
+// V's entries are at most 1. Z's may be as large as n, but are more often near 1, and V would lose
+// its low halves to so loose a bound. So they are measured.
+static void bound_halves(reduction *r) {
+  float largest = 0;
+  cueig_gpu_download(r->gpu, &largest, r->args.largest, sizeof largest);
+  cueig_gpu_zero(r->gpu, r->args.largest, sizeof largest);
+  r->algebra.halves.bound = fmax(1, largest);
+}
+
 // Brings the columns from j on up to date. The product reads whole blocks along the diagonal, so no
 // strip ends within one.
 static void update_trailing(reduction *r, int64_t j) {
   const int64_t n = r->a.rows, depth = r->args.pending;
+  if (r->args.largest) bound_halves(r);
   for (int64_t end; j < n; j = end) {
     end = cueig_min(j - j % ROWS + r->work->strip, n);
     cueig_multiply(&r->algebra, cueig_part(r->a, j, j, n - j, end - j), -1,
@@ -156,6 +166,10 @@ void cueig_reduce_to_band(cueig_gpu *gpu, cueig_view a, const cueig_band_work *w
   const int64_t product_room =
       cueig_resident_blocks(gpu, &hermitian_product, a.scalar, CUEIG_PRODUCT_SHARED_BYTES);
   cueig_gpu_zero(gpu, work->arrivals, arrival_bytes(n, a.count));
+  if (work->halves.bytes > 0) {
+    r.args.largest = work->largest;
+    cueig_gpu_zero(gpu, work->largest, sizeof *work->largest);
+  }
   if (factors) {
     cueig_gpu_zero(gpu, factors->t.data, factors->bytes);
     r.args.t_ld = factors->t.stride;

@@ -4,13 +4,13 @@
 
 enum { WARP = 32, GROUPS = CUEIG_PASS / CUEIG_GROUP, MOST_WARPS = CUEIG_UNDO_THREADS / WARP };
 
-// A launch has at most so many multiplications and additions for each multiprocessor. They take an
-// H100 a tenth of a second, and an RTX 3060 far less than its display's watchdog allows.
+// A launch has about so many, or fewer, multiplications and additions for each multiprocessor. They
+// take an H100 a tenth of a second, and an RTX 3060 far less than its display's watchdog allows.
 #define LAUNCH_WORK 2e10
 
 // With fewer columns, each pass waits for the one before, and so follows it closely. With more,
 // single precision waits for the groups to arrive, and so more warps share them.
-enum { MANY_COLUMNS = 4096 };
+enum { MANY_COLUMNS = 4096, LEAST_COLUMNS = 64 };
 
 static cueig_kernel pack_groups = {&cueig_image_pack_groups, "pack_groups", CUEIG_PACK_THREADS};
 static cueig_kernel wide = {&cueig_image_undo_chase, "undo_chase", CUEIG_UNDO_THREADS};
@@ -36,12 +36,16 @@ cueig_chase_undo_work cueig_chase_undo_take(cueig_arena *arena, cueig_shape shap
   return work;
 }
 
-// How many passes, from `top` down, make one launch.
-static int64_t passes_at_once(const cueig_card *card, cueig_view z, int64_t top, double work) {
+// How many rows of how many columns one launch may take through a pass.
+static double entries_at_once(const cueig_card *card, cueig_view z, double work) {
   const int slowdown = z.scalar->is_single ? 2 : card->double_slowdown;
-  const double each_row =
-      (double)(z.count * z.cols) * (z.scalar->is_complex ? 4 : 1) * slowdown * CUEIG_PASS;
-  double rows_left = work * card->multiprocessors / each_row;
+  const double each = (double)z.count * (z.scalar->is_complex ? 4 : 1) * slowdown * CUEIG_PASS;
+  return work * card->multiprocessors / each;
+}
+
+// How many passes, from `top` down, make one launch.
+static int64_t passes_at_once(cueig_view z, int64_t top, double entries) {
+  double rows_left = entries / (double)z.cols;
   int64_t pass = top;
   do {
     rows_left -= (double)(z.rows - pass-- * CUEIG_PASS);
@@ -49,35 +53,44 @@ static int64_t passes_at_once(const cueig_card *card, cueig_view z, int64_t top,
   return top - pass;
 }
 
+static void undo_columns(cueig_gpu *gpu, cueig_undo_chase_args args, cueig_view z, double entries,
+                         cueig_meter meter) {
+  const int64_t n = z.rows;
+  args.z = z.data;
+  args.columns = (int)z.cols;
+  args.stretch = z.count * z.cols < MANY_COLUMNS ? CUEIG_BAND : CUEIG_PASS;
+  cueig_kernel *kernel = z.scalar->is_single && z.cols >= MANY_COLUMNS ? &wide : &narrow;
+  const int64_t own_warps = kernel->threads / WARP;
+  const int64_t blocks =
+      cueig_ceil_div(z.cols * z.scalar->bytes, CUEIG_UNDO_WARP_BYTES * own_warps);
+  const int64_t shared_bytes = CUEIG_UNDO_SHARED_BYTES + own_warps * CUEIG_UNDO_PORCH_BYTES;
+  for (int64_t left = passes(n), count; left > 0 && !gpu->status; left -= count) {
+    args.top_pass = (int)left - 1;
+    count = passes_at_once(z, args.top_pass, entries);
+    cueig_gpu_zero(gpu, args.counters, counter_bytes((cueig_shape){z.scalar, n, z.count}, z.cols));
+    cueig_launch(gpu, kernel, z.scalar, (cueig_grid){blocks, count, z.count, shared_bytes}, &args);
+    const double done = 1 - (double)(left - count) / (double)passes(n);
+    (void)cueig_gpu_report(gpu, meter, done * done);
+  }
+}
+
 void cueig_undo_chase(cueig_gpu *gpu, cueig_view a, const cueig_chase_undo_work *work, cueig_view z,
                       cueig_meter meter) {
   const int64_t n = a.rows;
-  cueig_undo_chase_args args = {
-      a.data,
-      work->groups.data,
-      z.data,
-      a.stride,
-      (int)n,
-      (int)z.cols,
-      work->groups.step,
-      .stretch = a.count * z.cols < MANY_COLUMNS ? CUEIG_BAND : CUEIG_PASS,
-      .counters = work->counters};
+  const cueig_undo_chase_args args = {a.data,
+                                      work->groups.data,
+                                      .ld = a.stride,
+                                      (int)n,
+                                      .groups_step = work->groups.step,
+                                      .counters = work->counters};
   cueig_launch(
       gpu, &pack_groups, a.scalar,
       (cueig_grid){positions(n) * GROUPS / (CUEIG_PACK_THREADS / WARP), passes(n), a.count}, &args);
-  cueig_kernel *kernel = a.scalar->is_single && z.cols >= MANY_COLUMNS ? &wide : &narrow;
-  const int64_t blocks =
-      cueig_ceil_div(z.cols * a.scalar->bytes, CUEIG_UNDO_WARP_BYTES * kernel->threads / WARP);
-  for (int64_t left = passes(n), count; left > 0 && !gpu->status; left -= count) {
-    args.top_pass = (int)left - 1;
-    count = passes_at_once(&gpu->card, z, args.top_pass, work->launch_work);
-    cueig_gpu_zero(gpu, work->counters, counter_bytes((cueig_shape){a.scalar, n, a.count}, z.cols));
-    cueig_launch(gpu, kernel, a.scalar,
-                 (cueig_grid){blocks, count, a.count,
-                              .shared_bytes = CUEIG_UNDO_SHARED_BYTES +
-                                              kernel->threads / WARP * CUEIG_UNDO_PORCH_BYTES},
-                 &args);
-    const double done = 1 - (double)(left - count) / (double)passes(n);
-    (void)cueig_gpu_report(gpu, meter, done * done);
+  const double entries = entries_at_once(&gpu->card, z, work->launch_work), all = (double)z.cols;
+  const int64_t width = cueig_round_up((int64_t)(entries / (double)n) + 1, LEAST_COLUMNS);
+  for (int64_t first = 0; first < z.cols; first += width) {
+    const int64_t count = cueig_min(width, z.cols - first);
+    undo_columns(gpu, args, cueig_part(z, 0, first, n, count), entries,
+                 cueig_meter_part(meter, (double)first / all, (double)(first + count) / all));
   }
 }

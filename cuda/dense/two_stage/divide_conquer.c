@@ -58,7 +58,7 @@ static cueig_level level_of(int n, int child) {
   const int tiles = (int)cueig_ceil_div(n, TILE);
   if (child < TILE)
     return (cueig_level){n, (int)cueig_ceil_div(n, 2 * (int64_t)child), child, 1, 0};
-  int shift = 0;
+  int shift = 1;
   while (child << shift < tiles * TILE) shift++;
   return (cueig_level){n, 1 << (shift - 1), TILE, tiles, shift};
 }

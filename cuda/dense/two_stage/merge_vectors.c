@@ -110,7 +110,7 @@ static void multiply_by_groups(merge *m, int64_t kept, int64_t first, int64_t la
   cueig_gpu *gpu = m->algebra.gpu;
   const int64_t width = m->args.group_roots, count = (last - 1) / width - first / width + 1;
   const int64_t bytes = count * (int64_t)sizeof(cueig_group);
-  cueig_group *groups = malloc((size_t)bytes);
+  cueig_group *groups = calloc(1, (size_t)bytes);
   if (!groups) {
     if (!gpu->status) gpu->status = cueig_fail_memory(gpu->error, "on the host", bytes, 0);
     return;

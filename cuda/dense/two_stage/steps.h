@@ -71,6 +71,7 @@ typedef struct cueig_band_work {
   cueig_view left, right;
   void *grams, *parts;
   unsigned *arrivals;
+  int *largest;
   cueig_halves halves;
 } cueig_band_work;
 

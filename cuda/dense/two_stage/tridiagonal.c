@@ -4,6 +4,10 @@
 #include "dense/two_stage/steps.h"
 #include "kernels/dense/two_stage/images.h"
 
+// A launch of bisection has so many eigenvalues times rows for each multiprocessor, at full rate in
+// float64. That is a quarter of a second, well within what a display's watchdog allows.
+enum { BISECT_ENTRIES = 200000000 };
+
 static cueig_kernel extract = {&cueig_image_tridiagonal, "extract", CUEIG_TRIDIAGONAL_THREADS};
 static cueig_kernel spread = {&cueig_image_tridiagonal, "spread", CUEIG_TRIDIAGONAL_THREADS};
 static cueig_kernel bisect = {&cueig_image_bisect, "bisect", CUEIG_BISECT_THREADS};
@@ -28,9 +32,16 @@ void cueig_extract_tridiagonal(cueig_gpu *gpu, cueig_view a, cueig_tridiagonal t
 }
 
 void cueig_bisect(cueig_gpu *gpu, cueig_tridiagonal t, double *values) {
-  const int64_t blocks = cueig_ceil_div((int64_t)t.n * CUEIG_BISECT_LANES, CUEIG_BISECT_THREADS);
-  cueig_launch(gpu, &bisect, NULL, (cueig_grid){blocks, 1, t.members},
-               &(cueig_bisect_args){t, values});
+  enum { EACH_BLOCK = CUEIG_BISECT_THREADS / CUEIG_BISECT_LANES };
+  const int64_t entries =
+      (int64_t)BISECT_ENTRIES * gpu->card.multiprocessors / cueig_max(gpu->card.double_slowdown, 1);
+  const int64_t blocks = cueig_ceil_div(entries, (int64_t)EACH_BLOCK * t.n * t.members);
+  for (int64_t first = 0; first < t.n; first += blocks * EACH_BLOCK) {
+    cueig_launch(
+        gpu, &bisect, NULL,
+        (cueig_grid){cueig_min(blocks, cueig_ceil_div(t.n - first, EACH_BLOCK)), 1, t.members},
+        &(cueig_bisect_args){t, values, (int)first});
+  }
 }
 
 void cueig_spread_phases(cueig_gpu *gpu, cueig_tridiagonal t, const void *q, const int *columns,

@@ -71,6 +71,7 @@ typedef struct cueig_panel_args {
 
   void *grams;         // a 32 x 32 matrix for each block of a crew, and one for their sum
   unsigned *arrivals;  // zero
+  int *largest;        // unless NULL, grows to the bits of the largest float in Z
 
   void *t;  // receives T, unless NULL
   int64_t t_ld, t_step;

@@ -153,6 +153,16 @@ struct Update {
     put(by_x, product(t.rows(), v_head.adjoint_columns()));
   }
 
+  DEVICE void note_largest(const Strip &z) const {
+    if (!args.largest) return;
+    float largest = 0;
+    z.visit([&](int, int, T entry) {
+      largest = fmaxf(largest, fmaxf(fabsf(real(entry)), fabsf(imag(entry))));
+    });
+    largest = warp_max(largest);
+    if (lane_index() == 0) atomicMax(args.largest, with_bits_of<int>(largest));
+  }
+
   // A warp takes 16 rows of Z, or of the next panel.
   DEVICE void append_z() const {
     const bool is_z = warp_index() % 2;
@@ -164,6 +174,7 @@ struct Update {
         sum.visit([&](int i, int j, T entry) {
           left.at(r + i, args.pending + B + j) = right.at(r + i, args.pending + j) = entry;
         });
+        if constexpr (is_single<T>) note_largest(sum);
       } else {
         sum.subtract_from(panel.trailing + r, panel.ld, next_width);
       }

@@ -31,7 +31,7 @@ DEVICE int count_below(const cueig_tridiagonal &t, double x) {
 KERNEL(bisect, cueig_bisect_args, CUEIG_BISECT_THREADS) {
   constexpr int LANES = CUEIG_BISECT_LANES;
   const int thread = blockIdx.x * CUEIG_BISECT_THREADS + threadIdx.x;
-  const int index = thread / LANES, point = thread % LANES + 1;
+  const int index = args.first + thread / LANES, point = thread % LANES + 1;
   const cueig_tridiagonal t = own_part(args.t);
   double low = -3, width = 6;  // Gershgorin's bounds
   while (width > t.ulp / 2) {

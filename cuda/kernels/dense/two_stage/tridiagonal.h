@@ -44,6 +44,7 @@ typedef struct cueig_extract_args {
 typedef struct cueig_bisect_args {
   cueig_tridiagonal t;
   double *values;
+  int first;  // the index of the grid's first eigenvalue
 } cueig_bisect_args;
 
 typedef struct cueig_spread_args {
