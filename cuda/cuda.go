@@ -27,6 +27,7 @@ import (
 	_ "github.com/cueig/cueig/cuda/dynamics/host"
 	_ "github.com/cueig/cueig/cuda/dynamics/walk"
 	_ "github.com/cueig/cueig/cuda/gpu"
+	_ "github.com/cueig/cueig/cuda/iterative"
 	_ "github.com/cueig/cueig/cuda/kernels/batch"
 	_ "github.com/cueig/cueig/cuda/kernels/columns"
 	_ "github.com/cueig/cueig/cuda/kernels/common"

@@ -52,14 +52,15 @@ typedef enum cueig_backend {
   CUEIG_BACKEND_GPU = 2 /* never falls back to the CPU */
 } cueig_backend;
 
-/* Naming an algorithm also selects its back end. */
+/* Naming an algorithm also selects its back end, if it has only one. */
 typedef enum cueig_algorithm {
   CUEIG_ALGORITHM_AUTO = 0,
   CUEIG_ALGORITHM_BUILTIN = 1,   /* CPU: the portable solver */
   CUEIG_ALGORITHM_LAPACK = 2,    /* CPU: the system's LAPACK */
   CUEIG_ALGORITHM_CUSOLVER = 3,  /* GPU: cusolverDnXsyevd, or XsyevBatched */
   CUEIG_ALGORITHM_TWO_STAGE = 4, /* GPU: dense to band to tridiagonal, then divide and conquer */
-  CUEIG_ALGORITHM_FUSED = 5      /* GPU: our own kernels, to order 32; batches and buffers, 128 */
+  CUEIG_ALGORITHM_FUSED = 5,     /* GPU: our own kernels, to order 32; batches and buffers, 128 */
+  CUEIG_ALGORITHM_ITERATIVE = 6  /* either: the lowest or highest levels of an operator */
 } cueig_algorithm;
 
 typedef enum cueig_triangle {
@@ -103,6 +104,8 @@ typedef struct cueig_options {
   /* The complex input is unitary, not Hermitian: U v = exp(i w) v, with w in (-pi, pi]. */
   int unitary;
   int adjoint_a, adjoint_b; /* a product takes that factor as its conjugate transpose */
+  /* For an operator, |H v - w v| may reach this times the norm of H. 0 asks for the usual bound. */
+  double tolerance;
 } cueig_options;
 
 /* Where a solve ran, by which algorithm and why, and the structure that it found. */
@@ -246,8 +249,10 @@ cueig_status cueig_operator_add_term(cueig_operator *op, double re, double im, i
                                      cueig_error *error);
 
 /* cueig_solve for a Hermitian operator; cueig_fetch gives the pairs. Its independent blocks are
- * found first, and only the largest has to fit. An operator with an imaginary part needs a complex
- * type. Layouts, strides, triangles, metrics and unitary input do not apply. */
+ * found first, and only the largest has to fit. But a few of the lowest or highest levels of a
+ * large one, up to order 2^31, are found by iteration, with no matrix. An operator with an
+ * imaginary part needs a complex type. Layouts, strides, triangles, metrics and unitary input do
+ * not apply. */
 cueig_status cueig_solve_operator(cueig_solver *solver, cueig_type type, const cueig_operator *op,
                                   const cueig_options *options, int64_t *count, cueig_info *info,
                                   cueig_error *error);

@@ -31,7 +31,7 @@ var layers = [][]string{
 	{"reduced"},
 	{"solver"},
 	{"operator"},
-	{"pairs"},
+	{"iterative", "pairs"},
 	{"dynamics/walk"},
 	{"dynamics/host", "dynamics/device"},
 	{"dynamics"},

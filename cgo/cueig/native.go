@@ -78,6 +78,7 @@ func (s *settings) native(pinner *runtime.Pinner) C.cueig_options {
 		stride:       C.int64_t(s.stride),
 		_range:       C.cueig_range(s.selection),
 		memory_limit: C.int64_t(s.memoryLimit),
+		tolerance:    C.double(s.tolerance),
 		unitary:      flag(s.unitary),
 		adjoint_a:    flag(s.adjointA),
 		adjoint_b:    flag(s.adjointB),
@@ -104,6 +105,7 @@ func (s *settings) native(pinner *runtime.Pinner) C.cueig_options {
 var (
 	_ = [1]struct{}{}[callPairs-C.CUEIG_CALL_PAIRS]
 	_ = [1]struct{}{}[1<<aboutPulses-C.CUEIG_ABOUT_PULSES]
+	_ = [1]struct{}{}[1<<aboutTolerance-C.CUEIG_ABOUT_TOLERANCE]
 )
 
 func takes(c call, t topic) bool { return C.cueig_call_topics(C.cueig_call(c))&(1<<t) != 0 }

@@ -11,6 +11,7 @@ import (
 
 // EigenOperator is like [Eigen], for a Hermitian operator. Its independent blocks are found before
 // anything is made dense, and each is assembled where it is solved, so only the largest has to fit.
+// With [Lowest] or [Highest], a large operator goes to the algorithm [Iterative], and is never made dense.
 //
 // Hermiticity is checked without expanding h, and a refusal names an entry. If h has an imaginary
 // part, a real T gives [ErrOption]. So do the options that describe a stored matrix.
@@ -64,7 +65,17 @@ func eigenOperator[T Scalar](ctx context.Context, solver *handle, dst *Result[T]
 	if err := admit(result.lacks(max(expected, 0))); err != nil {
 		return cmp.Or(o.check(t), err) // a fault of the operator's is the more useful to hear of
 	}
+	// As for a matrix, the result's pages are faulted in meanwhile.
+	var wait func(wanted bool) storage[T]
+	if expected >= 0 && s.memoryLimit == 0 {
+		if wait, err = result.prepare(expected, 0); err != nil {
+			return err
+		}
+	}
 	count, info, err := solver.solveOperator(ctx, t, o, &s)
+	if wait != nil {
+		result = wait(err == nil)
+	}
 	if err != nil {
 		return err
 	}

@@ -5,14 +5,17 @@ package cueig_test
 import (
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"testing"
 	"time"
+	"unsafe"
 
 	"github.com/cueig/cueig/cgo/cueig"
 	"github.com/cueig/cueig/cgo/cueig/op"
 	"github.com/cueig/cueig/internal/base/scalar"
 	"github.com/cueig/cueig/internal/check/testmat"
+	"github.com/cueig/cueig/internal/tool/workload"
 )
 
 // reportMedian times a call after a warm-up.
@@ -93,4 +96,49 @@ func BenchmarkHeisenbergRing(b *testing.B) {
 	reportMedian(b, func() error { return solver.EigenOperator(b.Context(), got, heisenbergRing(16), cueig.ValuesOnly()) })
 	wantRingOf16(b, got)
 	b.ReportMetric(float64(before-freeOnDevice(b))/1e9, "device-GB")
+}
+
+// spinModel returns the open Ising chain at J = h = 1 or the Heisenberg ring, and its 2-norm.
+func spinModel(b *testing.B, model string, sites int) (h op.Operator, norm float64) {
+	if model == "ising" {
+		return isingChain(b, sites, 1).Operator, -isingGround(sites)
+	}
+	p, err := workload.Heisenberg{Sites: sites, Delta: 1}.Problem()
+	must(b, err)
+	return p.Operator, -p.Levels()[0]
+}
+
+// BenchmarkLowest times EigenOperator in float64, from the operator to a reused Result, at a residual
+// of 1e-9. scripts/bench_cupy_lowest.py sets it beside eigsh, and checks the pairs that it leaves in
+// the file CUEIG_PAIRS: the values, and then the vectors.
+func BenchmarkLowest(b *testing.B) {
+	for _, c := range []struct {
+		on       cueig.Backend
+		r        *route
+		model    string
+		sites, k int
+	}{
+		{cueig.CPU, builtin, "ising", 18, 10}, {cueig.CPU, builtin, "heisenberg", 18, 10},
+		{cueig.GPU, ongpu, "ising", 20, 1}, {cueig.GPU, ongpu, "ising", 20, 10},
+		{cueig.GPU, ongpu, "ising", 24, 1}, {cueig.GPU, ongpu, "ising", 24, 10},
+		{cueig.GPU, ongpu, "heisenberg", 24, 10},
+	} {
+		b.Run(fmt.Sprintf("on=%v/%s=%d/k=%d", c.on, c.model, c.sites, c.k), func(b *testing.B) {
+			c.r.require(b)
+			h, norm := spinModel(b, c.model, c.sites)
+			solver, got := newSolver[float64](b, c.r), new(cueig.Result[float64])
+			reportMedian(b, func() error {
+				return solver.EigenOperator(b.Context(), got, h, cueig.Lowest(c.k), cueig.Tolerance(1e-9/norm))
+			})
+			wantNear(b, "the ground state", complex(got.Values[0], 0), complex(-norm, 0), 1e-10)
+			if path := os.Getenv("CUEIG_PAIRS"); path != "" {
+				file, err := os.Create(path)
+				must(b, err)
+				for _, array := range [][]float64{got.Values, got.Vectors} {
+					must(b, second(file.Write(unsafe.Slice((*byte)(unsafe.Pointer(&array[0])), 8*len(array)))))
+				}
+				must(b, file.Close())
+			}
+		})
+	}
 }

@@ -48,6 +48,7 @@ const (
 	aboutAdjointA
 	aboutAdjointB
 	aboutPulses
+	aboutTolerance
 	topics
 )
 
@@ -83,6 +84,7 @@ type settings struct {
 	first, last        int
 	lower, upper       float64
 	memoryLimit        int64
+	tolerance          float64
 	progress           func(done, total int)
 	pulses             int
 	metric             metric
@@ -166,12 +168,19 @@ func OnCPU() Option {
 	return option(aboutPlace, "OnCPU", func(s *settings) { s.backend, s.devices = CPU, nil })
 }
 
-// Using names the algorithm, and with it the back end.
+// Using names the algorithm, and with it the back end, unless it is [Iterative].
 func Using(algorithm Algorithm) Option {
 	if algorithm != Algorithm(int32(algorithm)) {
 		return refused(aboutAlgorithm, "Using", "unknown algorithm %d", algorithm)
 	}
 	return option(aboutAlgorithm, "Using", func(s *settings) { s.algorithm = algorithm })
+}
+
+// Tolerance lets each residual |H v - w v| of the algorithm [Iterative] reach t times the norm of H,
+// for 0 < t < 1, in place of the usual bound. It applies to [EigenOperator] and [Hamiltonian.Sweep]. A t
+// that rounding does not allow gives [ErrNoConvergence]. The other algorithms work to rounding anyway.
+func Tolerance(t float64) Option {
+	return option(aboutTolerance, "Tolerance", func(s *settings) { s.tolerance = t })
 }
 
 // MemoryLimit bounds cueig's working memory where the work runs, leaving out the input and result.
@@ -225,9 +234,9 @@ func (s settings) with(opts []Option) (*settings, error) {
 }
 
 func (s *settings) sameAs(t *settings) bool {
-	values := func(s *settings) [12]any {
+	values := func(s *settings) [13]any {
 		return [...]any{s.backend, s.algorithm, s.triangle, s.stride, s.selection,
-			s.first, s.last, s.lower, s.upper, s.memoryLimit, s.pulses, s.metric}
+			s.first, s.last, s.lower, s.upper, s.memoryLimit, s.pulses, s.metric, s.tolerance}
 	}
 	return values(s) == values(t) && slices.Equal(s.ordinals(), t.ordinals())
 }

@@ -42,6 +42,7 @@ func (r *Result[T]) Vector(k int) []T {
 }
 
 // Info says where a solve ran, by which algorithm and why, and what structure it found and used.
+// [Iterative] looks for no blocks and no band: it gives 1 and 0.
 type Info struct {
 	Backend   Backend
 	Device    int // CUDA's ordinal (the first of a list), or -1 on the CPU
@@ -74,17 +75,18 @@ type Algorithm int
 
 // The algorithms, numbered as in cueig.h.
 const (
-	Auto     Algorithm = iota // chosen from a fixed table over size, type and card
-	Builtin                   // CPU: the portable solver
-	LAPACK                    // CPU: the system's OpenBLAS or MKL
-	CuSOLVER                  // GPU: cusolverDnXsyevd, or XsyevBatched
-	TwoStage                  // GPU: dense to band to tridiagonal, then divide and conquer
-	Fused                     // GPU: our own kernels, up to order 32, or 128 for batches and Buffers
+	Auto      Algorithm = iota // chosen from a fixed table over size, type and card
+	Builtin                    // CPU: the portable solver
+	LAPACK                     // CPU: the system's OpenBLAS or MKL
+	CuSOLVER                   // GPU: cusolverDnXsyevd, or XsyevBatched
+	TwoStage                   // GPU: dense to band to tridiagonal, then divide and conquer
+	Fused                      // GPU: our own kernels, up to order 32, or 128 for batches and Buffers
+	Iterative                  // either: the [Lowest] or [Highest] levels of an operator, with no matrix
 )
 
 // String returns the algorithm's name in lower case.
 func (a Algorithm) String() string {
-	return name(int(a), "auto", "builtin", "lapack", "cusolver", "twostage", "fused")
+	return name(int(a), "auto", "builtin", "lapack", "cusolver", "twostage", "fused", "iterative")
 }
 
 func name(value int, names ...string) string {

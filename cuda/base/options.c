@@ -10,6 +10,7 @@ enum {
   ARRAY = CUEIG_ABOUT_PLACE | CUEIG_ABOUT_LIMIT,
   WORK = ARRAY | CUEIG_ABOUT_PROGRESS,
   PAIRS = WORK | CUEIG_ABOUT_ALGORITHM | CUEIG_ABOUT_VECTORS | CUEIG_ABOUT_RANGE,
+  LEVELS = PAIRS | CUEIG_ABOUT_TOLERANCE,
   STORED = CUEIG_ABOUT_LAYOUT | CUEIG_ABOUT_TRIANGLE,
   ONE_MATRIX = PAIRS | STORED | CUEIG_ABOUT_STRIDE | CUEIG_ABOUT_INTERVAL,
   BATCH = PAIRS | STORED | CUEIG_ABOUT_LIST,
@@ -22,7 +23,7 @@ static const struct {
   const char *name;
   unsigned takes, skips;
 } calls[] = {
-    [CUEIG_CALL_NEW_SOLVER] = {"a solver", ONE_MATRIX | BATCH | REDUCED},
+    [CUEIG_CALL_NEW_SOLVER] = {"a solver", ONE_MATRIX | BATCH | REDUCED | LEVELS},
     [CUEIG_CALL_EIGEN] = {"one matrix", ONE_MATRIX | REDUCED},
     [CUEIG_CALL_EIGEN_BATCH] = {"batches", BATCH | REDUCED},
     [CUEIG_CALL_EIGEN_BUFFER] = {"solves in buffers", PAIRS | STORED | REDUCED},
@@ -32,11 +33,11 @@ static const struct {
     [CUEIG_CALL_NEW_HAMILTONIAN] = {"a Hamiltonian",
                                     BATCH | CUEIG_ABOUT_METRIC | CUEIG_ABOUT_PULSES,
                                     .skips = CUEIG_ABOUT_INTERVAL},
-    [CUEIG_CALL_SWEEP] = {"sweeps", PAIRS | CUEIG_ABOUT_LIST | CUEIG_ABOUT_METRIC},
+    [CUEIG_CALL_SWEEP] = {"sweeps", LEVELS | CUEIG_ABOUT_LIST | CUEIG_ABOUT_METRIC},
     [CUEIG_CALL_PULSES] = {"pulses", WORK | CUEIG_ABOUT_PULSES},
-    [CUEIG_CALL_EIGEN_OPERATOR] = {"an operator", PAIRS | CUEIG_ABOUT_INTERVAL},
+    [CUEIG_CALL_EIGEN_OPERATOR] = {"an operator", LEVELS | CUEIG_ABOUT_INTERVAL},
     [CUEIG_CALL_NEW_HAMILTONIAN_OF] = {"a Hamiltonian of operators",
-                                       PAIRS | CUEIG_ABOUT_LIST | CUEIG_ABOUT_METRIC |
+                                       LEVELS | CUEIG_ABOUT_LIST | CUEIG_ABOUT_METRIC |
                                            CUEIG_ABOUT_PULSES,
                                        .skips = CUEIG_ABOUT_INTERVAL},
     [CUEIG_CALL_PAIRS] = {"work on eigenpairs", WORK},
@@ -58,6 +59,7 @@ static const char *const topic_names[] = {
     "the adjoint of a first factor",
     "the adjoint of a second factor",
     "a number of pulses",
+    "a tolerance",
     "a list of devices",
     "an interval",
 };
@@ -72,6 +74,7 @@ static unsigned topics_of(const cueig_options *o, int64_t n) {
          (o->metric ? CUEIG_ABOUT_METRIC : 0) | (o->unitary ? CUEIG_ABOUT_UNITARY : 0) |
          (o->adjoint_a ? CUEIG_ABOUT_ADJOINT_A : 0) | (o->adjoint_b ? CUEIG_ABOUT_ADJOINT_B : 0) |
          (o->device_count ? CUEIG_ABOUT_LIST : 0) |
+         (o->tolerance != 0 ? CUEIG_ABOUT_TOLERANCE : 0) |
          (o->range == CUEIG_RANGE_INTERVAL ? CUEIG_ABOUT_INTERVAL : 0);
 }
 
@@ -98,6 +101,12 @@ static cueig_status check_choice(const char *name, unsigned value, unsigned last
                                  cueig_error *error) {
   if (value <= last) return CUEIG_OK;
   return cueig_fail(error, CUEIG_ERROR_OPTION, "unknown %s %d", name, (int)value);
+}
+
+static cueig_status check_tolerance(double tolerance, cueig_error *error) {
+  if (tolerance > 0 && tolerance < 1) return CUEIG_OK;
+  return cueig_fail(error, CUEIG_ERROR_OPTION, "a tolerance must be between 0 and 1, not %g",
+                    tolerance);
 }
 
 static cueig_status read_devices(cueig_options *options, cueig_error *error) {
@@ -149,7 +158,7 @@ cueig_status cueig_options_read(cueig_options *options, const cueig_options *cal
   memcpy(options, callers, callers->size < sizeof *options ? callers->size : sizeof *options);
 
   CUEIG_TRY(check_choice("back end", options->backend, CUEIG_BACKEND_GPU, error));
-  CUEIG_TRY(check_choice("algorithm", options->algorithm, CUEIG_ALGORITHM_FUSED, error));
+  CUEIG_TRY(check_choice("algorithm", options->algorithm, CUEIG_ALGORITHM_ITERATIVE, error));
   CUEIG_TRY(check_choice("triangle", options->triangle, CUEIG_TRIANGLE_UPPER, error));
   CUEIG_TRY(check_choice("range", options->range, CUEIG_RANGE_INTERVAL, error));
   if ((options->range != CUEIG_RANGE_INDICES && (options->first || options->last)) ||
@@ -162,9 +171,11 @@ cueig_status cueig_options_read(cueig_options *options, const cueig_options *cal
   if (options->memory_limit < 0) {
     return cueig_fail(error, CUEIG_ERROR_OPTION, "the memory limit is negative");
   }
+  if (options->tolerance != 0) CUEIG_TRY(check_tolerance(options->tolerance, error));
   CUEIG_TRY(check_kind(options, error));
   CUEIG_TRY(read_devices(options, error));
-  if (options->algorithm == CUEIG_ALGORITHM_AUTO) return CUEIG_OK;
+  if (options->algorithm == CUEIG_ALGORITHM_AUTO || options->algorithm == CUEIG_ALGORITHM_ITERATIVE)
+    return CUEIG_OK;
   const cueig_backend home = backend_of(options->algorithm);
   if (options->backend != CUEIG_BACKEND_AUTO && options->backend != home) {
     return cueig_fail(error, CUEIG_ERROR_OPTION, "that algorithm runs only on the %s",
@@ -245,6 +256,8 @@ cueig_status cueig_options_vet(const cueig_named_options *named, const cueig_opt
   CUEIG_TRY(check_positive(named, CUEIG_ABOUT_LIMIT, named->options.memory_limit, error));
   CUEIG_TRY(check_positive(named, CUEIG_ABOUT_STRIDE, named->options.stride, error));
   CUEIG_TRY(check_positive(named, CUEIG_ABOUT_PULSES, named->pulses, error));
+  if (named->topics & CUEIG_ABOUT_TOLERANCE)
+    CUEIG_TRY(check_tolerance(named->options.tolerance, error));
   CUEIG_TRY(cueig_options_read(&options, &named->options, error));
   CUEIG_TRY(admit_topics(named->topics | topics_of(&options, n), call, error));
   CUEIG_TRY(cueig_options_check_range(&options, n < 0 ? INT64_MAX : n, error));

@@ -21,9 +21,10 @@ enum {
   CUEIG_ABOUT_UNITARY = 1 << 10,
   CUEIG_ABOUT_ADJOINT_A = 1 << 11,
   CUEIG_ABOUT_ADJOINT_B = 1 << 12,
-  CUEIG_ABOUT_PULSES = 1 << 13,    // an argument in C, but an option in Go
-  CUEIG_ABOUT_LIST = 1 << 14,      // a place of several devices
-  CUEIG_ABOUT_INTERVAL = 1 << 15,  // a range of values
+  CUEIG_ABOUT_PULSES = 1 << 13,  // an argument in C, but an option in Go
+  CUEIG_ABOUT_TOLERANCE = 1 << 14,
+  CUEIG_ABOUT_LIST = 1 << 15,      // a place of several devices
+  CUEIG_ABOUT_INTERVAL = 1 << 16,  // a range of values
 };
 
 typedef enum cueig_call {

@@ -15,12 +15,14 @@ cueig_status cueig_problem_init(cueig_problem *problem, cueig_call call, const c
   if (!problem->scalar || problem->scalar->is_integer) {
     return cueig_fail(error, CUEIG_ERROR_OPTION, "type %d is not a floating-point type", type);
   }
-  if (n < 0 || n > MAX_ORDER) {
+  const bool stores_none = call == CUEIG_CALL_EIGEN_OPERATOR || call == CUEIG_CALL_PAIRS;
+  const int64_t most = stores_none ? CUEIG_MAX_OPERATOR_ORDER : MAX_ORDER;
+  if (n < 0 || n > most) {
     return cueig_fail(error, CUEIG_ERROR_SHAPE, "order %" PRId64 " is outside [0, %" PRId64 "]", n,
-                      MAX_ORDER);
+                      most);
   }
   if (options->stride == 0) options->stride = n;
-  if (options->stride < n || options->stride > INT64_MAX / 16 / cueig_max(n, 1)) {
+  if (options->stride < n || options->stride > cueig_max(n, INT64_MAX / 16 / cueig_max(n, 1))) {
     return cueig_fail(error, CUEIG_ERROR_SHAPE, "stride %" PRId64 " does not fit order %" PRId64,
                       options->stride, n);
   }

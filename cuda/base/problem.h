@@ -5,6 +5,10 @@
 #include "base/options.h"
 #include "base/scalar.h"
 
+// An operator need not be made dense, and the parts of a complex vector of this order can still be
+// numbered in 32 bits.
+#define CUEIG_MAX_OPERATOR_ORDER (INT64_C(1) << 31)
+
 // How a matrix is stored.
 typedef struct cueig_storage {
   int row_major;

@@ -5,9 +5,9 @@
 
 #include "base/budget.h"
 #include "gpu/gpu.h"
+#include "iterative/route.h"
 #include "operator/action.h"
 #include "operator/blocks.h"
-#include "operator/eigen.h"
 #include "operator/operator.h"
 #include "solver/thresholds.h"
 
@@ -117,7 +117,8 @@ enum { MOST_MATRICES = 16 };
 // the dense solver finds the blocks sooner.
 enum { SPARSE_SHARE = 32 };
 
-// Where sparse points would go one at a time anyway, or the limit could not hold whole matrices.
+// Where points are iterated, or are sparse and would go one at a time anyway, or the limit could
+// not hold whole matrices.
 bool cueig_sweeps_by_blocks(const cueig_hamiltonian *h) {
   const cueig_problem *problem = &h->solver->problem;
   const cueig_options *options = &problem->options;
@@ -126,6 +127,7 @@ bool cueig_sweeps_by_blocks(const cueig_hamiltonian *h) {
     return false;
   }
   const cueig_terms terms = cueig_operator_terms(h->sum);
+  if (cueig_plan_iterates(problem, cueig_terms_cost(&terms))) return true;
   if (problem->n >= batch_table[problem->scalar->type].singly &&
       cueig_terms_cost(&terms) * SPARSE_SHARE <= (double)problem->n) {
     return true;
@@ -142,18 +144,21 @@ cueig_status cueig_sweep_by_blocks(cueig_hamiltonian *h, const double *c, const 
   const double points = (double)batch->count;
   cueig_terms terms = cueig_operator_terms(h->sum);
   int64_t solved = 0, again = 0;
-  if (batch->count == 0)
-    CUEIG_TRY(cueig_solver_plan(solver, (cueig_request){problem, CUEIG_WORK_BATCH}, error));
+  if (batch->count == 0) {
+    const cueig_work work = cueig_plan_iterates(problem, cueig_terms_cost(&terms))
+                                ? CUEIG_WORK_LEVELS
+                                : CUEIG_WORK_BATCH;
+    CUEIG_TRY(cueig_solver_plan(solver, (cueig_request){problem, work}, error));
+  }
   for (int64_t m = 0; m < batch->count; m++) {
     const cueig_piece point = cueig_batch_piece(problem, batch, m, 1);
     const cueig_meter part =
         cueig_meter_part(meter, 0.999 * (double)m / points, 0.999 * (double)(m + 1) / points);
     terms.weights = c + m * terms.part_count;
-    if (cueig_solve_by_blocks(solver, &terms, part, error)) return cueig_blame(error, m);
+    if (cueig_solve_terms(solver, &terms, part, error)) return cueig_blame(error, m);
     solved += solver->dense.spectrum.block_count;
     again += solver->tally.count;
-    if (solver->dense.spectrum.count > 0)
-      CUEIG_TRY(cueig_dense_fetch(&solver->dense, problem, point.values, point.vectors, error));
+    CUEIG_TRY(cueig_solver_fetch(solver, point.values, point.vectors, error));
   }
   CUEIG_TRY(cueig_meter_report(meter, 1, error));
   solver->tally.count = again;

@@ -15,7 +15,7 @@ cueig_status cueig_structured_expand(cueig_hamiltonian *h, cueig_error *error);
 // Returns them on the entered device, for the caller to free.
 double *cueig_structured_expand_on_gpu(const cueig_hamiltonian *h, cueig_gpu *gpu);
 
-// Whether the sweep that has begun should solve a block at a time, with no matrix of the whole.
+// Whether the sweep that has begun should make no matrix of the whole, but iterate or go by blocks.
 bool cueig_sweeps_by_blocks(const cueig_hamiltonian *h);
 
 cueig_status cueig_sweep_by_blocks(cueig_hamiltonian *h, const double *c, const cueig_batch *batch,

@@ -9,9 +9,10 @@
 
 // ---- The terms on the device ----
 
-static void *send(cueig_gpu *gpu, cueig_arena *arena, const void *array, int64_t count,
-                  size_t each) {
+void *cueig_send_array(cueig_gpu *gpu, cueig_arena *arena, const void *array, int64_t count,
+                 size_t each) {
   if (!array || count == 0) return NULL;
+  if (!gpu) return (void *)array;
   const int64_t bytes = count * (int64_t)each;
   void *copy = cueig_take(arena, bytes, 1);
   if (copy) cueig_gpu_upload(gpu, copy, array, bytes, 1, bytes);
@@ -23,15 +24,15 @@ cueig_terms cueig_terms_send(const cueig_algebra *algebra, cueig_arena *arena,
   cueig_gpu *gpu = algebra->gpu;
   cueig_terms sent = *h;
   if (!gpu) return sent;
-  sent.terms = send(gpu, arena, h->terms, h->term_count, sizeof *h->terms);
-  sent.places = send(gpu, arena, h->places, h->place_count, sizeof *h->places);
-  sent.weights = send(gpu, arena, h->weights, h->part_count, sizeof *h->weights);
+  sent.terms = cueig_send_array(gpu, arena, h->terms, h->term_count, sizeof *h->terms);
+  sent.places = cueig_send_array(gpu, arena, h->places, h->place_count, sizeof *h->places);
+  sent.weights = cueig_send_array(gpu, arena, h->weights, h->part_count, sizeof *h->weights);
   cueig_kron_factor *factors = cueig_take(arena, h->factor_count, sizeof *factors);
   for (int64_t i = 0; i < h->factor_count; i++) {
     cueig_kron_factor f = h->factors[i];
-    f.starts = send(gpu, arena, f.starts, f.order + 1, sizeof *f.starts);
-    f.cols = send(gpu, arena, f.cols, f.count, sizeof *f.cols);
-    f.values = send(gpu, arena, f.values, f.count << f.is_complex, sizeof *f.values);
+    f.starts = cueig_send_array(gpu, arena, f.starts, f.order + 1, sizeof *f.starts);
+    f.cols = cueig_send_array(gpu, arena, f.cols, f.count, sizeof *f.cols);
+    f.values = cueig_send_array(gpu, arena, f.values, f.count << f.is_complex, sizeof *f.values);
     if (factors) cueig_gpu_copy(gpu, factors + i, &f, sizeof f);
   }
   sent.factors = factors;
@@ -71,6 +72,10 @@ DEFINE_STEP(apply, TILE);
 DEFINE_STEP(gather, TILE);
 DEFINE_STEP(symmetrize, TILE);
 DEFINE_STEP(convert, TALL);
+DEFINE_STEP(diagonal, TALL);
+DEFINE_STEP(accumulate, TALL);
+DEFINE_STEP(blend, TALL);
+DEFINE_STEP(stir, TALL);
 
 static void run(const cueig_algebra *algebra, step *s, cueig_step_args args, double entries_each) {
   const int64_t items = args.rows * args.cols;
@@ -82,7 +87,9 @@ static void run(const cueig_algebra *algebra, step *s, cueig_step_args args, dou
   }
   const double time = (double)items * (NANOSECONDS_PER_ITEM + entries_each * NANOSECONDS_PER_ENTRY);
   const int64_t tiles = cueig_ceil_div(args.rows, s->height) * cueig_ceil_div(args.cols, TILE);
-  cueig_loop_run((cueig_loop){s->tile, &args, tiles, cueig_workers_for((int64_t)fmin(time, 1e18))});
+  const int workers =
+      algebra->cores ? algebra->cores : cueig_workers_for((int64_t)fmin(time, 1e18));
+  cueig_loop_run((cueig_loop){s->tile, &args, tiles, workers});
 }
 
 static cueig_sheet sheet_of(cueig_view a) {
@@ -117,6 +124,28 @@ void cueig_convert(const cueig_algebra *algebra, cueig_view to, cueig_view from,
                    const cueig_number *weights) {
   run(algebra, &convert,
       (cueig_step_args){to.rows, to.cols, sheet_of(to), sheet_of(from), .weights = weights}, 0);
+}
+
+void cueig_terms_diagonal(const cueig_algebra *algebra, const cueig_terms *h, cueig_view d) {
+  run(algebra, &diagonal, (cueig_step_args){h->n, 1, sheet_of(d), .h = *h}, (double)h->term_count);
+}
+
+void cueig_terms_accumulate(const cueig_algebra *algebra, const cueig_terms *h, double cost,
+                            cueig_view y, double scale, cueig_view x) {
+  run(algebra, &accumulate,
+      (cueig_step_args){h->n, 1, sheet_of(y), sheet_of(x), *h, .scale = scale}, cost);
+}
+
+void cueig_blend(const cueig_algebra *algebra, cueig_view to, double keep, double scale,
+                 cueig_view from) {
+  run(algebra, &blend,
+      (cueig_step_args){to.rows, to.cols, sheet_of(to), sheet_of(from), .keep = keep, scale}, 0);
+}
+
+void cueig_stir(const cueig_algebra *algebra, cueig_view to, double keep, double scale,
+                unsigned seed) {
+  run(algebra, &stir,
+      (cueig_step_args){to.rows, to.cols, sheet_of(to), .keep = keep, scale, .seed = seed}, 0);
 }
 
 // ---- Measures ----

@@ -24,6 +24,8 @@ static cueig_status refuse_dense(const char *what, int64_t order, const cueig_sc
   cueig_describe(error, CUEIG_ERROR_OUT_OF_MEMORY,
                  "out of memory: %s %" PRId64 ", and such a matrix takes %.3g bytes", what, order,
                  bytes);
+  if (order <= CUEIG_MAX_OPERATOR_ORDER)
+    cueig_amend(error, "; a few of the lowest or highest levels would need no matrix");
   error->needed = bytes < 0x1p63 ? (int64_t)bytes : INT64_MAX;
   return CUEIG_ERROR_OUT_OF_MEMORY;
 }

@@ -279,35 +279,3 @@ cueig_status cueig_solve_by_blocks(cueig_solver *solver, const cueig_terms *h, c
   cueig_room_free(&s.vectors);
   return status;
 }
-
-// ---- The public call ----
-
-static cueig_status solve_operator(cueig_solver *solver, cueig_type type, const cueig_operator *op,
-                                   const cueig_options *options, int64_t *count, cueig_info *info,
-                                   cueig_error *error) {
-  if (count) *count = 0;
-  if (!solver) return cueig_fail(error, CUEIG_ERROR_SHAPE, "the solver is NULL");
-  solver->solved = false;
-  if (!op) return cueig_fail(error, CUEIG_ERROR_SHAPE, "the operator is NULL");
-  // The options of an order that is out of reach are not read: they may select past the limit.
-  const bool is_within_reach = op->n <= CUEIG_MAX_SEARCHED;
-  CUEIG_TRY(cueig_solver_begin(solver, CUEIG_CALL_EIGEN_OPERATOR, type, is_within_reach ? op->n : 0,
-                               is_within_reach ? options : NULL, error));
-  const cueig_problem *problem = &solver->problem;
-  CUEIG_TRY(cueig_operator_check(op, problem->scalar, error));
-  CUEIG_TRY(cueig_check_reach(op->n, type, error));
-  const cueig_terms h = cueig_operator_terms(op);
-  CUEIG_TRY(cueig_solve_by_blocks(solver, &h, cueig_meter_of(&problem->options), error));
-  solver->solved = true;
-  if (count) *count = solver->dense.spectrum.count;
-  cueig_solver_report(solver, solver->dense.spectrum.block_count, info);
-  return CUEIG_OK;
-}
-
-cueig_status cueig_solve_operator(cueig_solver *solver, cueig_type type, const cueig_operator *op,
-                                  const cueig_options *options, int64_t *count, cueig_info *info,
-                                  cueig_error *error) {
-  cueig_error detail;
-  return cueig_finish(solve_operator(solver, type, op, options, count, info, &detail), &detail,
-                      error);
-}

@@ -13,8 +13,7 @@
 
 // ---- Storage ----
 
-// Makes room for so many more, so that a change can be made whole or not at all.
-static cueig_status extend(cueig_list *list, int64_t more, size_t each, cueig_error *error) {
+cueig_status cueig_list_extend(cueig_list *list, int64_t more, size_t each, cueig_error *error) {
   if (list->count + more <= list->capacity) return CUEIG_OK;
   const int64_t capacity = 2 * list->count + more + 8, bytes = capacity * (int64_t)each;
   void *items = malloc((size_t)bytes);
@@ -25,8 +24,6 @@ static cueig_status extend(cueig_list *list, int64_t more, size_t each, cueig_er
   list->capacity = capacity;
   return CUEIG_OK;
 }
-
-#define APPEND(list, type, ...) (((type *)(list).items)[(list).count++] = (__VA_ARGS__))
 
 // The arrays of a factor in the making.
 typedef struct draft {
@@ -40,11 +37,11 @@ static cueig_status furnish(cueig_operator *op, cueig_kron_factor *f, bool is_sp
   const int64_t indices = is_sparse ? cueig_min(f->order, MAX_COUNT) + 1 + f->count : 0;
   const int64_t bytes = (indices + (f->count << f->is_complex)) * (int64_t)sizeof(double);
   CUEIG_TRY(cueig_budget_check_host(bytes, error));
-  CUEIG_TRY(extend(&op->factors, 1, sizeof *f, error));
-  CUEIG_TRY(extend(&op->allocations, 1, sizeof(void *), error));
+  CUEIG_TRY(cueig_list_extend(&op->factors, 1, sizeof *f, error));
+  CUEIG_TRY(cueig_list_extend(&op->allocations, 1, sizeof(void *), error));
   int64_t *memory = calloc(1, (size_t)bytes);
   if (!memory) return cueig_fail_memory(error, "on the host", bytes, 0);
-  APPEND(op->allocations, void *, memory);
+  CUEIG_APPEND(op->allocations, void *, memory);
   *d = (draft){is_sparse ? memory : NULL, is_sparse ? memory + f->order + 1 : NULL,
                (double *)(memory + indices)};
   f->starts = d->starts;
@@ -56,7 +53,7 @@ static cueig_status furnish(cueig_operator *op, cueig_kron_factor *f, bool is_sp
 // Factor 0 is the 1 x 1 identity, which stands in a term that has no other. Callers count from the
 // next.
 static int64_t enlist(cueig_operator *op, cueig_kron_factor f) {
-  APPEND(op->factors, cueig_kron_factor, f);
+  CUEIG_APPEND(op->factors, cueig_kron_factor, f);
   return op->factors.count - 2;
 }
 
@@ -75,7 +72,7 @@ static cueig_status create(cueig_operator **created, int64_t n, cueig_error *err
   if (n < 1 || n > MAX_ORDER)
     return cueig_fail(error, CUEIG_ERROR_SHAPE, "order %" PRId64 " is outside [1, 2^62]", n);
   cueig_list factors = {0};
-  CUEIG_TRY(extend(&factors, 1, sizeof(cueig_kron_factor), error));
+  CUEIG_TRY(cueig_list_extend(&factors, 1, sizeof(cueig_kron_factor), error));
   cueig_operator *op = malloc(sizeof *op);
   if (!op) {
     free(factors.items);
@@ -192,7 +189,7 @@ cueig_status cueig_operator_add_sparse(cueig_operator *op, cueig_type type, int6
 cueig_status cueig_operator_borrow_dense(cueig_operator *op, const double *a, bool is_complex,
                                          int64_t order, double largest, int64_t *factor,
                                          cueig_error *error) {
-  CUEIG_TRY(extend(&op->factors, 1, sizeof(cueig_kron_factor), error));
+  CUEIG_TRY(cueig_list_extend(&op->factors, 1, sizeof(cueig_kron_factor), error));
   *factor =
       enlist(op, (cueig_kron_factor){order, order * order, NULL, NULL, a, largest, is_complex});
   return CUEIG_OK;
@@ -231,11 +228,11 @@ static cueig_status add_term(cueig_operator *op, cueig_number coefficient, int64
   cueig_terms h = cueig_operator_terms(op);
   CUEIG_TRY(check_places(&h, count, factors, strides, error));
   const cueig_kron_term term = {coefficient, op->places.count, cueig_max(count, 1)};
-  CUEIG_TRY(extend(&op->places, term.count, sizeof(cueig_kron_place), error));
-  CUEIG_TRY(extend(&op->terms, 1, sizeof term, error));
-  if (count == 0) APPEND(op->places, cueig_kron_place, (cueig_kron_place){0, 1});
+  CUEIG_TRY(cueig_list_extend(&op->places, term.count, sizeof(cueig_kron_place), error));
+  CUEIG_TRY(cueig_list_extend(&op->terms, 1, sizeof term, error));
+  if (count == 0) CUEIG_APPEND(op->places, cueig_kron_place, (cueig_kron_place){0, 1});
   for (int64_t i = count - 1; i >= 0; i--)
-    APPEND(op->places, cueig_kron_place, (cueig_kron_place){factors[i] + 1, strides[i]});
+    CUEIG_APPEND(op->places, cueig_kron_place, (cueig_kron_place){factors[i] + 1, strides[i]});
   h = cueig_operator_terms(op);
   if (!isfinite(coefficient.re) || !isfinite(coefficient.im) ||
       !isfinite(cueig_term_size(&h, &term))) {
@@ -243,7 +240,7 @@ static cueig_status add_term(cueig_operator *op, cueig_number coefficient, int64
     return cueig_fail(error, CUEIG_ERROR_NOT_FINITE,
                       "term %" PRId64 " has entries that are NaN or past float64", op->terms.count);
   }
-  APPEND(op->terms, cueig_kron_term, term);
+  CUEIG_APPEND(op->terms, cueig_kron_term, term);
   return CUEIG_OK;
 }
 
@@ -281,22 +278,67 @@ static cueig_status copy_factor(cueig_operator *op, const cueig_kron_factor *fro
   return CUEIG_OK;
 }
 
-cueig_status cueig_operator_add_part(cueig_operator *sum, const cueig_operator *part,
-                                     cueig_error *error) {
-  const cueig_terms h = cueig_operator_terms(part);
+typedef cueig_status copier(cueig_operator *op, const cueig_kron_factor *from, cueig_error *error);
+
+static cueig_status append_terms(cueig_operator *sum, const cueig_terms *part, copier *copy,
+                                 cueig_error *error) {
+  const cueig_terms h = *part;
   const int64_t factors = sum->factors.count, places = sum->places.count;
-  for (int64_t i = 0; i < h.factor_count; i++) CUEIG_TRY(copy_factor(sum, &h.factors[i], error));
-  CUEIG_TRY(extend(&sum->places, h.place_count, sizeof *h.places, error));
-  CUEIG_TRY(extend(&sum->terms, h.term_count, sizeof *h.terms, error));
+  for (int64_t i = 0; i < h.factor_count; i++) CUEIG_TRY(copy(sum, &h.factors[i], error));
+  CUEIG_TRY(cueig_list_extend(&sum->places, h.place_count, sizeof *h.places, error));
+  CUEIG_TRY(cueig_list_extend(&sum->terms, h.term_count, sizeof *h.terms, error));
   for (int64_t p = 0; p < h.place_count; p++) {
-    APPEND(sum->places, cueig_kron_place,
-           (cueig_kron_place){factors + h.places[p].factor, h.places[p].stride});
+    CUEIG_APPEND(sum->places, cueig_kron_place,
+                 (cueig_kron_place){factors + h.places[p].factor, h.places[p].stride});
   }
   for (int64_t i = 0; i < h.term_count; i++) {
     const cueig_kron_term t = h.terms[i];
-    APPEND(sum->terms, cueig_kron_term,
-           (cueig_kron_term){t.coefficient, places + t.first, t.count, sum->parts});
+    CUEIG_APPEND(sum->terms, cueig_kron_term,
+                 (cueig_kron_term){t.coefficient, places + t.first, t.count, sum->parts});
   }
   sum->parts++;
+  return CUEIG_OK;
+}
+
+cueig_status cueig_operator_add_part(cueig_operator *sum, const cueig_operator *part,
+                                     cueig_error *error) {
+  const cueig_terms h = cueig_operator_terms(part);
+  return append_terms(sum, &h, copy_factor, error);
+}
+
+// ---- The Hermitian part ----
+
+static cueig_status copy_adjoint(cueig_operator *op, const cueig_kron_factor *from,
+                                 cueig_error *error) {
+  cueig_kron_factor f = *from;
+  const cueig_scalar *kept = cueig_scalar_with(f.is_complex, false);
+  draft d;
+  CUEIG_TRY(furnish(op, &f, from->starts != NULL, &d, error));
+  // A counting sort by column, as in copy_entries.
+  for (int64_t i = 0; d.starts && i < f.count; i++) d.starts[from->cols[i]]++;
+  for (int64_t col = 0; d.starts && col < f.order; col++) d.starts[col + 1] += d.starts[col];
+  for (int64_t row = 0; row < f.order; row++) {
+    for (int64_t k = 0, col; k < cueig_row_length(from, row); k++) {
+      const cueig_number x = cueig_factor_entry(from, row, k, &col);
+      const int64_t at = d.starts ? --d.starts[col] : col + row * f.order;
+      if (d.starts) d.cols[at] = row;
+      cueig_store(kept, d.values, at, (cueig_complex){x.re, -x.im});
+    }
+  }
+  enlist(op, f);
+  return CUEIG_OK;
+}
+
+cueig_status cueig_hermitian_part(cueig_operator **part, const cueig_terms *h, cueig_error *error) {
+  CUEIG_TRY(create(part, h->n, error));
+  for (int side = 0; side < 2; side++) {
+    const int64_t first = (*part)->terms.count;
+    CUEIG_TRY(append_terms(*part, h, side ? copy_adjoint : copy_factor, error));
+    cueig_kron_term *terms = (*part)->terms.items;
+    for (int64_t t = first; t < (*part)->terms.count; t++) {
+      terms[t].coefficient.re /= 2;
+      terms[t].coefficient.im /= side ? -2 : 2;
+    }
+  }
   return CUEIG_OK;
 }

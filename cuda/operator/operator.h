@@ -12,6 +12,11 @@ typedef struct cueig_list {
   int64_t count, capacity;
 } cueig_list;
 
+// Makes room for so many more, so that a change can be made whole or not at all.
+cueig_status cueig_list_extend(cueig_list *list, int64_t more, size_t each, cueig_error *error);
+
+#define CUEIG_APPEND(list, type, ...) (((type *)(list).items)[(list).count++] = (__VA_ARGS__))
+
 struct cueig_operator {
   int64_t n, parts;
   cueig_list terms, places, factors;
@@ -30,6 +35,10 @@ bool cueig_terms_are_real(const cueig_terms *h);
 // Copies another operator of the same order into `sum`, as its next part.
 cueig_status cueig_operator_add_part(cueig_operator *sum, const cueig_operator *part,
                                      cueig_error *error);
+
+// Makes (H + H')/2 of terms with no weights, as a new operator with twice as many. The caller
+// destroys it, even after a failure.
+cueig_status cueig_hermitian_part(cueig_operator **part, const cueig_terms *h, cueig_error *error);
 
 // cueig_operator_add_dense for a binding, whose finite matrix outlasts the operator and is not
 // copied. `largest` is its largest real or imaginary part.

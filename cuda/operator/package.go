@@ -1,7 +1,8 @@
 //go:build cgo
 
 // Package operator keeps operators, as matrices or as sums of Kronecker products. action.h is
-// the interface to those on either device, and eigen.c solves one, a block at a time.
+// the interface to those on either device, product.h their tuned form for many products, and eigen.c
+// solves one, a block at a time.
 package operator
 
 // #cgo CFLAGS: -std=gnu11 -I${SRCDIR}/..

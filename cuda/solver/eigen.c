@@ -51,6 +51,16 @@ cueig_status cueig_solve(cueig_solver *solver, cueig_type type, const void *a, i
                       error);
 }
 
+cueig_status cueig_solver_fetch(cueig_solver *solver, double *values, void *vectors,
+                                cueig_error *error) {
+  const cueig_problem *problem = &solver->problem;
+  if (pairs_found(solver) == 0) return CUEIG_OK;
+  if (solver->fetch) return solver->fetch(solver, values, vectors, error);
+  if (cueig_is_reduced(problem))
+    return cueig_reduced_fetch(&solver->reduced, problem, values, vectors, error);
+  return cueig_dense_fetch(&solver->dense, problem, values, vectors, error);
+}
+
 static cueig_status fetch(cueig_solver *solver, double *values, void *vectors, cueig_error *error) {
   if (!solver || !solver->solved) {
     return cueig_fail(error, CUEIG_ERROR_OPTION, "there is no solve to fetch");
@@ -61,9 +71,7 @@ static cueig_status fetch(cueig_solver *solver, double *values, void *vectors, c
   if (vectors && problem->options.values_only) {
     return cueig_fail(error, CUEIG_ERROR_OPTION, "the solve was for values only");
   }
-  if (cueig_is_reduced(problem))
-    return cueig_reduced_fetch(&solver->reduced, problem, values, vectors, error);
-  return cueig_dense_fetch(&solver->dense, problem, values, vectors, error);
+  return cueig_solver_fetch(solver, values, vectors, error);
 }
 
 cueig_status cueig_fetch(cueig_solver *solver, double *values, void *vectors, cueig_error *error) {

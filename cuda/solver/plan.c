@@ -28,6 +28,36 @@ static bool fits(const draft *d, cueig_algorithm algorithm, const char **why) {
   return cueig_engines_of(algorithm).one->fits(d->machine, d->problem, why);
 }
 
+// ---- Iteration ----
+
+static bool selects_an_end(const cueig_problem *problem) {
+  const cueig_options *options = &problem->options;
+  return options->range == CUEIG_RANGE_INDICES &&
+         (options->first == 0 || options->last == problem->n);
+}
+
+bool cueig_plan_iterates(const cueig_problem *problem, double entries) {
+  const int64_t n = problem->n;
+  if (problem->options.algorithm) return problem->options.algorithm == CUEIG_ALGORITHM_ITERATIVE;
+  return selects_an_end(problem) && n >= ITERATIVE_ORDER &&
+         cueig_selected(problem) * ORDER_PER_LEVEL <= n &&
+         (double)(cueig_selected(problem) + 1) * entries * ORDER_PER_ENTRY <= (double)n;
+}
+
+static cueig_status choose_iteration(draft *d, const cueig_request *request) {
+  if (request->work != CUEIG_WORK_LEVELS) {
+    return cueig_fail(
+        d->error, CUEIG_ERROR_OPTION,
+        "the iterative solver takes only operators, on one device and with no metric");
+  }
+  if (!selects_an_end(d->problem)) {
+    return cueig_fail(d->error, CUEIG_ERROR_OPTION,
+                      "the iterative solver needs a selection of the lowest or the highest levels");
+  }
+  if (d->asked) return choose(d, d->asked);
+  return choose_because(d, CUEIG_ALGORITHM_ITERATIVE, "iteration is quicker for so few levels");
+}
+
 // ---- One at a time, or together ----
 
 static bool goes_singly(const cueig_request *request) {
@@ -53,6 +83,7 @@ static crossing crossing_of(const cueig_request *request) {
   const cueig_type type = request->problem->scalar->type;
   const int64_t n = request->problem->n, count = request->count;
   if (goes_singly(request)) return (crossing){"order", n, matrix_table[type].gpu};
+  if (request->work == CUEIG_WORK_LEVELS) return (crossing){"order", n, ITERATIVE_GPU_ORDER};
   if (request->work == CUEIG_WORK_PRODUCTS)
     return (crossing){"a multiplication count of", count, PRODUCT_MULTIPLICATIONS};
   if (request->work == CUEIG_WORK_BATCH) {
@@ -203,6 +234,10 @@ cueig_status cueig_plan_make(cueig_plan *plan, const cueig_request *request,
   CUEIG_TRY(explain_backend(&d, request));
   plan->backend = on_gpu ? CUEIG_BACKEND_GPU : CUEIG_BACKEND_CPU;
   if (request->work == CUEIG_WORK_PRODUCTS) return CUEIG_OK;  // they need no engine
+  if (request->work == CUEIG_WORK_LEVELS || d.asked == CUEIG_ALGORITHM_ITERATIVE) {
+    plan->algorithm = CUEIG_ALGORITHM_ITERATIVE;
+    return choose_iteration(&d, request);
+  }
   CUEIG_TRY(!on_gpu  ? choose_on_cpu(&d, request)
             : singly ? choose_for_matrix(&d)
                      : choose_for_pieces(&d));

@@ -9,6 +9,7 @@ typedef enum cueig_work {
   CUEIG_WORK_MATRIX,
   CUEIG_WORK_BATCH,
   CUEIG_WORK_PULSES,
+  CUEIG_WORK_LEVELS,  // of an operator, by iteration
   CUEIG_WORK_PRODUCTS
 } cueig_work;
 
@@ -25,6 +26,9 @@ typedef struct cueig_plan {
   cueig_route route;
   char reason[sizeof((cueig_info){0}).reason];
 } cueig_plan;
+
+// Whether an operator with so many entries in a row goes to the iterative solver.
+bool cueig_plan_iterates(const cueig_problem *problem, double entries);
 
 // Looking for a card or a library takes time, so a machine is described only as far as the plan
 // will read: first the card, and then, knowing that, LAPACK.

@@ -86,6 +86,7 @@ cueig_status cueig_solver_begin(cueig_solver *solver, cueig_call call, cueig_typ
                                 const cueig_options *callers, cueig_error *error) {
   if (!solver) return cueig_fail(error, CUEIG_ERROR_SHAPE, "the solver is NULL");
   solver->solved = false;
+  solver->fetch = NULL;
   return cueig_problem_init(&solver->problem, call, &solver->place, type, n, callers, error);
 }
 

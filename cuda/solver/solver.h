@@ -18,6 +18,9 @@ struct cueig_solver {
   cueig_tally tally;
   cueig_waiting reduced;  // the pairs of one matrix that has a metric or is unitary
   bool solved;            // there is a result to fetch
+
+  // Copies out pairs that an engine did not leave; NULL for those that one did.
+  cueig_status (*fetch)(cueig_solver *solver, double *values, void *vectors, cueig_error *error);
 };
 
 // Forgets the last call, and checks the order and the options of the next.
@@ -26,6 +29,10 @@ cueig_status cueig_solver_begin(cueig_solver *solver, cueig_call call, cueig_typ
 
 // Looks at the machine, makes the plan, opens the devices that it names, and starts the info.
 cueig_status cueig_solver_plan(cueig_solver *solver, cueig_request request, cueig_error *error);
+
+// Copies out the pairs of the last solve of one matrix or operator, if it selected any.
+cueig_status cueig_solver_fetch(cueig_solver *solver, double *values, void *vectors,
+                                cueig_error *error);
 
 // Ends a call that has solved so many matrices, and gives the caller its info.
 void cueig_solver_report(cueig_solver *solver, int64_t members, cueig_info *info);

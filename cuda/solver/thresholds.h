@@ -42,6 +42,12 @@ enum { PULSE_ENTRIES = 1024 };
 // one is an estimate: the CPU then needs a few milliseconds, and the transfers less than one.
 enum { PRODUCT_MULTIPLICATIONS = 1 << 27 };
 
+// An operator's k lowest or highest levels are found by iteration from this order, if that is so
+// many times k, and so many times the entries in a row of k + 1 products. These are estimates: some
+// 300 k products against a dense solve. So is the order at which a product outlasts a launch.
+enum { ITERATIVE_ORDER = 4096, ORDER_PER_LEVEL = 128, ORDER_PER_ENTRY = 4 };
+enum { ITERATIVE_GPU_ORDER = 16384 };
+
 // From this order cuSOLVER needs less memory in single precision.
 enum { LEANER_ORDER = 512 };
 

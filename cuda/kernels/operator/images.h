@@ -4,7 +4,8 @@
 
 #include "kernels/common/image.h"
 
-#define CUEIG_OPERATOR_IMAGES(X) X("operator", assemble) X("operator", steps)
+#define CUEIG_OPERATOR_IMAGES(X) \
+  X("operator", assemble) X("operator", product) X("operator", steps) X("operator", tall)
 
 CUEIG_OPERATOR_IMAGES(CUEIG_DECLARE_IMAGE)
 

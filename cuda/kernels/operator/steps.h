@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+#include "kernels/common/noise.h"
 #include "kernels/operator/terms.h"
 
 enum {
@@ -27,6 +28,8 @@ typedef struct cueig_step_args {
   const int32_t *states;        // gather: the block's, ascending; NULL for all
   int exponent;                 // symmetrize
   const cueig_number *weights;  // convert: one for each column, or NULL
+  double keep, scale;           // accumulate, blend and stir
+  unsigned seed;                // stir
 } cueig_step_args;
 
 CUEIG_SHARED_FUNCTION cueig_number cueig_sheet_get(cueig_sheet a, int64_t i, int64_t j) {
@@ -113,6 +116,79 @@ CUEIG_SHARED_FUNCTION void cueig_step_symmetrize(const cueig_step_args *a, int64
 CUEIG_SHARED_FUNCTION void cueig_step_convert(const cueig_step_args *a, int64_t i, int64_t j) {
   const cueig_number x = cueig_sheet_get(a->from, i, j);
   cueig_sheet_set(a->to, i, j, a->weights ? cueig_number_times(x, a->weights[j]) : x);
+}
+
+// Entry (row, col) of a factor.
+CUEIG_SHARED_FUNCTION cueig_number cueig_factor_at(const cueig_kron_factor *f, int64_t row,
+                                                   int64_t col) {
+  if (!f->starts) return cueig_factor_entry(f, row, col, &col);
+  cueig_number sum = {0, 0};
+  for (int64_t k = f->starts[row]; k < f->starts[row + 1]; k++) {
+    if (f->cols[k] != col) continue;
+    sum.re += f->values[k << f->is_complex];
+    if (f->is_complex) sum.im += f->values[2 * k + 1];
+  }
+  return sum;
+}
+
+// to = the real part of the diagonal of H, whose factors are all diagonal: row i. A complex `to`
+// gets it in both parts.
+CUEIG_SHARED_FUNCTION void cueig_step_diagonal(const cueig_step_args *a, int64_t i, int64_t j) {
+  cueig_number sum = {0, 0};
+  for (const cueig_kron_term *t = a->h.terms; t < a->h.terms + a->h.term_count; t++) {
+    cueig_number product = t->coefficient;
+    for (int64_t p = t->first + t->count - 1; p >= t->first; p--) {
+      const cueig_kron_factor *f = &a->h.factors[a->h.places[p].factor];
+      const int64_t stride = a->h.places[p].stride;
+      const bool is_bit = f->order == 2 && !(stride & (stride - 1));
+      const int64_t digit = is_bit ? (i & stride) != 0 : cueig_digit(i, stride, f->order);
+      product = cueig_number_times(product, cueig_factor_at(f, digit, digit));
+    }
+    sum.im = sum.re += product.re;
+  }
+  cueig_sheet_set(a->to, i, j, sum);
+}
+
+// to += scale H from, for one column: row i.
+CUEIG_SHARED_FUNCTION void cueig_step_accumulate(const cueig_step_args *a, int64_t i, int64_t j) {
+  cueig_number y = cueig_sheet_get(a->to, i, j);
+  for (cueig_row r = cueig_row_of(i); cueig_row_next(&a->h, &r);) {
+    // The whole run at once, which for a sparse matrix is the whole row.
+    const cueig_kron_place place = a->h.places[a->h.terms[r.term].first];
+    const cueig_kron_factor f = a->h.factors[place.factor];
+    const int64_t base = r.base - r.digit * place.stride;
+    cueig_number sum = {0, 0};
+    for (int64_t k = 0, col; k < r.length; k++) {
+      const cueig_number entry = cueig_factor_entry(&f, r.digit, k, &col);
+      const cueig_number x =
+          cueig_number_times(entry, cueig_sheet_get(a->from, base + col * place.stride, j));
+      sum.re += x.re;
+      sum.im += x.im;
+    }
+    r.next = r.length;
+    sum = cueig_number_times(r.partial, sum);
+    y.re += a->scale * sum.re;
+    y.im += a->scale * sum.im;
+  }
+  cueig_sheet_set(a->to, i, j, y);
+}
+
+// to = keep to + scale x, for a real `to`, which a `keep` of 0 leaves unread.
+CUEIG_SHARED_FUNCTION void cueig_mix_in(const cueig_step_args *a, int64_t i, int64_t j, double x) {
+  const double old = a->keep != 0 ? cueig_sheet_get(a->to, i, j).re : 0;
+  const cueig_number sum = {a->keep * old + a->scale * x, 0};
+  cueig_sheet_set(a->to, i, j, sum);
+}
+
+// to = keep to + scale from: entry (i, j).
+CUEIG_SHARED_FUNCTION void cueig_step_blend(const cueig_step_args *a, int64_t i, int64_t j) {
+  cueig_mix_in(a, i, j, cueig_sheet_get(a->from, i, j).re);
+}
+
+// to = keep to + scale noise: entry (i, j). Hashing twice leaves no column a shift of another.
+CUEIG_SHARED_FUNCTION void cueig_step_stir(const cueig_step_args *a, int64_t i, int64_t j) {
+  const unsigned key = (unsigned)(int)(cueig_noise((unsigned)i, 0) * 0x1p31);
+  cueig_mix_in(a, i, j, cueig_noise(key, a->seed + (unsigned)j));
 }
 
 #endif

@@ -18,8 +18,12 @@ type Heisenberg struct {
 
 // Problem describes the matrix, of order 2^Sites or, in the sector, Sites choose Sites/2.
 func (m Heisenberg) Problem() (Problem, error) {
-	if m.Sites < 4 || m.Sites > maxSites || m.Sites%2 != 0 {
-		return Problem{}, fmt.Errorf("sites must be even and from 4 to %d, not %d", maxSites, m.Sites)
+	longest := maxSites
+	if m.Sector {
+		longest = maxDenseSites
+	}
+	if m.Sites < 4 || m.Sites > longest || m.Sites%2 != 0 {
+		return Problem{}, fmt.Errorf("sites must be even and from 4 to %d, not %d", longest, m.Sites)
 	}
 	if m.Delta < 0 || m.Delta > 1 {
 		return Problem{}, fmt.Errorf("delta must be from 0 to 1, where the known answer holds, not %g", m.Delta)

@@ -11,8 +11,12 @@ import (
 	"github.com/cueig/cueig/cgo/cueig/op"
 )
 
-// maxSites is the longest spin chain whose matrix stays within maxOrder.
-const maxSites = 18
+const (
+	// maxSites is the longest spin chain whose order fits an int32.
+	maxSites = 30
+	// maxDenseSites is the longest whose matrix stays within maxOrder.
+	maxDenseSites = 18
+)
 
 // Ising is the transverse-field Ising chain, H = -J sum Z_i Z_(i+1) - Field sum X_i.
 type Ising struct {
@@ -110,8 +114,14 @@ func (m Ising) periodicLevels() []float64 {
 }
 
 // fermionLevels returns sum e_k (2 n_k - 1) for all occupations n, with the mode energies e that
-// belong to the parity of each.
+// belong to the parity of each. Of more than maxOrder levels it returns the lowest few thousand.
 func fermionLevels(even, odd []float64) []float64 {
+	if len(even) > maxDenseSites {
+		const kept = 1 << 12
+		levels := append(lowestFillings(even, kept)[0], lowestFillings(odd, kept)[1]...)
+		slices.Sort(levels)
+		return levels[:kept]
+	}
 	levels := make([]float64, 1<<len(even))
 	for filled := range levels {
 		modes := even
@@ -123,5 +133,25 @@ func fermionLevels(even, odd []float64) []float64 {
 		}
 	}
 	slices.Sort(levels)
+	return levels
+}
+
+// lowestFillings returns so many of the lowest levels with an even number of fermions, and with an odd.
+func lowestFillings(modes []float64, count int) [2][]float64 {
+	levels := [2][]float64{{0}, nil}
+	for _, energy := range modes {
+		var next [2][]float64
+		for parity := range next {
+			for _, level := range levels[parity] {
+				next[parity] = append(next[parity], level-energy)
+			}
+			for _, level := range levels[1-parity] {
+				next[parity] = append(next[parity], level+energy)
+			}
+			slices.Sort(next[parity])
+			next[parity] = next[parity][:min(count, len(next[parity]))]
+		}
+		levels = next
+	}
 	return levels
 }
