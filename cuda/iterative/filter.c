@@ -64,7 +64,7 @@ static void deflate(cueig_iteration *it, int64_t count) {
   const cueig_view converged = cueig_columns(it->basis, 0, count),
                    z = cueig_columns(it->scratch, 0, 2);
   double *overlaps = it->small[0];
-  cueig_tall_gram(&it->tall, overlaps, converged, z);
+  cueig_tall_gram(&it->tall, overlaps, converged, z, false);
   for (int64_t i = 0; i < 2 * count << z.scalar->is_complex; i++) overlaps[i] = -overlaps[i];
   cueig_tall_rotate(&it->tall, z, converged, overlaps, 1);
 }

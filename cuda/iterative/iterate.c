@@ -47,7 +47,7 @@ static void start(cueig_iteration *it) {
 // Between random vectors, both rounding and a true asymmetry are spread over all the rows.
 static bool is_lopsided(const cueig_iteration *it, double skew) {
   const double spread = it->is_warm ? 1 : sqrt((double)it->basis.rows);
-  return !it->h.is_exactly_hermitian && skew * spread > SKEW_ULP * rounding(it);
+  return skew * spread > SKEW_ULP * rounding(it);
 }
 
 // ---- One round's filter ----
@@ -111,14 +111,14 @@ static void record(course *c, const cueig_filter *filter, double residual) {
 }
 
 static bool has_converged(cueig_iteration *it, const course *c) {
-  return c->last <= cueig_aim(it) &&
-         cueig_measure_orthogonality(it) <= it->orthogonality;
+  return c->last <= cueig_aim(it) && cueig_measure_orthogonality(it) <= it->orthogonality;
 }
 
 cueig_outcome cueig_iterate(cueig_iteration *it) {
   cueig_find_ends(it);
   start(it);
-  const double skew = cueig_take_ritz_pairs(it);
+  double skew = 0;
+  cueig_take_ritz_pairs(it, it->h.is_exactly_hermitian ? NULL : &skew);
   if (cueig_has_failed(it)) return CUEIG_ENDED;
   if (is_lopsided(it, skew)) return CUEIG_LOPSIDED;
 
@@ -131,15 +131,16 @@ cueig_outcome cueig_iterate(cueig_iteration *it) {
     const double gain = (double)filter.degree * cueig_filter_rate(&filter, last_wanted(it));
     const double before = c.last, guard = last_guard(it), width = filter.top - last_wanted(it);
     cueig_apply_filter(it, &filter, forecast(it, &c, gain));
-    (void)cueig_take_ritz_pairs(it);
+    cueig_take_ritz_pairs(it, NULL);
     if (cueig_has_failed(it)) break;
     record(&c, &filter, worst_residual(it));
 #ifdef TRACE
-    if (getenv("TRACE")) fprintf(stderr,
-            "b %ld deg %ld defl %ld single %d cut %.4g top %.4g depth %.2g gain %.1f res %.2e th "
-            "%.5g %.5g\n",
-            it->basis.cols, filter.degree, filter.deflated, filter.is_single, filter.cut,
-            filter.top, c.depth, gain, c.last / it->norm, last_wanted(it), last_guard(it));
+    if (getenv("TRACE"))
+      fprintf(stderr,
+              "b %ld deg %ld defl %ld single %d cut %.4g top %.4g depth %.2g gain %.1f res %.2e th "
+              "%.5g %.5g\n",
+              it->basis.cols, filter.degree, filter.deflated, filter.is_single, filter.cut,
+              filter.top, c.depth, gain, c.last / it->norm, last_wanted(it), last_guard(it));
 #endif
 
     // Only a level above the top can have pulled a guard up.

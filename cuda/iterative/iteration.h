@@ -14,8 +14,8 @@ typedef struct cueig_iteration {
   double done;  // of the meter
 
   cueig_tuned h;
-  double ceiling;    // no level is larger
-  double tolerance;  // on a residual, as a fraction of the norm
+  double ceiling;        // no level is larger
+  double tolerance;      // on a residual, as a fraction of the norm
   double orthogonality;  // the error allowed in a column of V'V
   int64_t wanted;
   bool is_warm;    // the basis holds the vectors of a nearby operator
@@ -57,9 +57,10 @@ cueig_outcome cueig_iterate(cueig_iteration *it);
 // Sets bottom, top and norm, by a few steps of Lanczos's.
 void cueig_find_ends(cueig_iteration *it);
 
-// Replaces the basis by the Ritz vectors of its span, and measures their residuals. Returns the
-// largest |x'H y - conj(y'H x)| among the columns that it had, at unit length.
-double cueig_take_ritz_pairs(cueig_iteration *it);
+// Replaces the basis by the Ritz vectors of its span, and measures their residuals. Unless it is
+// NULL, `skew` receives the largest |x'H y - conj(y'H x)| among the columns that it had, at unit
+// length.
+void cueig_take_ritz_pairs(cueig_iteration *it, double *skew);
 
 // The largest 2-norm of a column of I - V'V, over the wanted vectors.
 double cueig_measure_orthogonality(cueig_iteration *it);

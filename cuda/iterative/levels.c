@@ -7,9 +7,9 @@
 
 #include "base/budget.h"
 #include "cpu/loop.h"
+#include "dense/common/audit.h"
 #include "dense/dense.h"
 #include "gpu/gpu.h"
-#include "dense/common/audit.h"
 #include "iterative/iteration.h"
 #include "iterative/tuning.h"
 
@@ -245,7 +245,7 @@ static cueig_status iterate(search *s) {
   const int64_t k = it->wanted;
   int64_t width = s->earlier.basis.cols;
   if (width == 0 || !fits(s, width, 1))
-    width = fit_width(s, k + 1, k + k / GUARD_DIVISOR + LEAST_GUARDS);
+    width = fit_width(s, k + 1, k + cueig_max(k / GUARD_DIVISOR + 1, LEAST_GUARDS));
   for (;;) {
     const int64_t wider = widened(s, width);
     it->may_widen = wider > width;

@@ -101,7 +101,7 @@ static void turn_basis(cueig_iteration *it, cueig_view by) {
 static double find_whitening(cueig_iteration *it, cueig_view x, double *inverses) {
   const int64_t width = x.rows;
   double *weights = it->values;
-  cueig_tall_gram(&it->tall, x.data, it->basis, it->basis);
+  cueig_tall_gram(&it->tall, x.data, it->basis, it->basis, true);
   for (int64_t i = 0; i < width; i++) inverses[i] = 1 / sqrt(fmax(entry(x, i, i).re, DBL_MIN));
   for (int64_t j = 0; j < width; j++) {
     for (int64_t i = j; i < width; i++) scale_entry(x, i, j, inverses[i] * inverses[j]);
@@ -128,7 +128,7 @@ static double skew_of(cueig_view a, const double *inverses) {
   return skew;
 }
 
-double cueig_take_ritz_pairs(cueig_iteration *it) {
+void cueig_take_ritz_pairs(cueig_iteration *it, double *skew) {
   const int64_t width = it->basis.cols;
   const cueig_view x = small(it, 0), a = small(it, 1), half = small(it, 2);
   cueig_algebra host = cueig_algebra_on_cpu(it->algebra.status, it->algebra.error);
@@ -139,13 +139,13 @@ double cueig_take_ritz_pairs(cueig_iteration *it) {
 
   // Measured from the bottom, the small matrix is as small as the levels are close.
   for (int64_t j = 0; j < width; j++) apply(it, it->spare, it->basis, j, it->bottom);
-  cueig_tall_gram(&it->tall, a.data, it->basis, it->spare);
-  const double skew = skew_of(a, inverses);
+  cueig_tall_gram(&it->tall, a.data, it->basis, it->spare, !skew);
+  if (skew) *skew = skew_of(a, inverses);
   cueig_multiply(&host, half, 1, a, x, 0);
   cueig_multiply(&host, a, 1, cueig_adjoint(x), half, 0);
   diagonalise(it, a, it->values);
   cueig_multiply(&host, half, 1, x, a, 0);
-  if (cueig_has_failed(it)) return 0;
+  if (cueig_has_failed(it)) return;
   turn_basis(it, half);
 
   for (int64_t j = 0; j < width; j++) {
@@ -156,13 +156,12 @@ double cueig_take_ritz_pairs(cueig_iteration *it) {
   for (int64_t j = 0; j < width; j++) it->residuals[j] = sqrt(it->residuals[j]);
   it->bottom = fmin(it->bottom, it->values[0]);
   it->norm = fmax(it->norm, -it->bottom);
-  return skew;
 }
 
 double cueig_measure_orthogonality(cueig_iteration *it) {
   const cueig_view v = cueig_columns(it->basis, 0, it->wanted);
   const cueig_view gram = cueig_matrix(it->small[0], v.scalar, v.cols, v.cols);
-  cueig_tall_gram(&it->tall, gram.data, v, v);
+  cueig_tall_gram(&it->tall, gram.data, v, v, true);
   double worst = 0;
   for (int64_t j = 0; j < v.cols; j++) {
     double squares = 0;

@@ -10,7 +10,8 @@
 #include "kernels/operator/tall.h"
 
 enum {
-  BLOCKS = 1024,  // of a sum: enough to fill a card, with partial sums that the host adds at once
+  BLOCKS = 2048,  // of a sum: enough to fill a card several times, with partial sums that the host
+                  // adds at once
   LEAST_CHUNK = 4 * CUEIG_TALL_THREADS,
   TILE = CUEIG_GRAM_TILE,
   MOST_PARTIALS = BLOCKS * TILE * TILE,
@@ -78,9 +79,10 @@ static void gram_on_cpu(const cueig_tall *tall, const summation *s, cueig_view x
   }
 }
 
-void cueig_tall_gram(const cueig_tall *tall, void *small, cueig_view x, cueig_view y) {
-  const summation s =
-      cut_up(tall, x, y, cueig_ceil_div(x.cols, TILE) * cueig_ceil_div(y.cols, TILE));
+void cueig_tall_gram(const cueig_tall *tall, void *small, cueig_view x, cueig_view y,
+                     bool is_hermitian) {
+  summation s = cut_up(tall, x, y, cueig_ceil_div(x.cols, TILE) * cueig_ceil_div(y.cols, TILE));
+  s.args.is_lower = is_hermitian;
   const int64_t doubles = x.cols * y.cols << x.scalar->is_complex;
   if (tall->algebra->gpu) {
     sum_on_gpu(tall, &gram_kernel, x.scalar, &s, doubles);
@@ -88,6 +90,11 @@ void cueig_tall_gram(const cueig_tall *tall, void *small, cueig_view x, cueig_vi
     gram_on_cpu(tall, &s, x, y);
   }
   add_chunks(tall, &s, small, doubles);
+  for (int64_t j = 0; is_hermitian && j < y.cols; j++) {
+    for (int64_t i = 0; i < j; i++)
+      cueig_store(x.scalar, small, i + j * x.cols,
+                  cueig_conj(cueig_load(x.scalar, small, j + i * x.cols)));
+  }
 }
 
 static void dot_chunk(void *context, int64_t item, int worker) {

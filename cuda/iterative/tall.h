@@ -17,8 +17,9 @@ typedef struct cueig_tall {
 // For matrices of up to so many columns.
 int64_t cueig_tall_bytes(int64_t cols);
 
-// small = x' y
-void cueig_tall_gram(const cueig_tall *tall, void *small, cueig_view x, cueig_view y);
+// small = x' y. If that is known to be Hermitian, its upper triangle is copied from the lower.
+void cueig_tall_gram(const cueig_tall *tall, void *small, cueig_view x, cueig_view y,
+                     bool is_hermitian);
 
 // dots[j] = the real part of the product of the j-th columns.
 void cueig_tall_dots(const cueig_tall *tall, double *dots, cueig_view x, cueig_view y);

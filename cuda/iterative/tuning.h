@@ -5,8 +5,7 @@
 
 // ---- The block ----
 
-// k levels get k / GUARD_DIVISOR + LEAST_GUARDS more vectors, which widen the gap that sets the
-// rate.
+// k levels get k / GUARD_DIVISOR + 1 more vectors, which widen the gap that sets the rate.
 enum { GUARD_DIVISOR = 2, LEAST_GUARDS = 2 };
 
 // A block that a cluster overflows grows by this factor, while it has fewer vectors than that.

@@ -10,7 +10,7 @@
 // ---- The terms on the device ----
 
 void *cueig_send_array(cueig_gpu *gpu, cueig_arena *arena, const void *array, int64_t count,
-                 size_t each) {
+                       size_t each) {
   if (!array || count == 0) return NULL;
   if (!gpu) return (void *)array;
   const int64_t bytes = count * (int64_t)each;

@@ -11,7 +11,8 @@
 
 // Returns a host's array where the work runs. For a GPU it is copied into the arena, unless that
 // only counts.
-void *cueig_send_array(cueig_gpu *gpu, cueig_arena *arena, const void *array, int64_t count, size_t each);
+void *cueig_send_array(cueig_gpu *gpu, cueig_arena *arena, const void *array, int64_t count,
+                       size_t each);
 
 // Returns the host's terms where the algebra runs. On the GPU they are copied into the arena,
 // unless that only counts.

@@ -102,10 +102,12 @@ void cueig_tuned_send(cueig_tuned *tuned, const cueig_algebra *algebra, cueig_ar
                              .flip_count = tuned->flips.count,
                              .band_count = tuned->bands.count,
                              .period = tuned->period};
-  args.flips = cueig_send_array(gpu, arena, tuned->flips.items, args.flip_count, sizeof *args.flips);
-  args.bands = cueig_send_array(gpu, arena, tuned->bands.items, args.band_count, sizeof *args.bands);
-  args.strings =
-      cueig_send_array(gpu, arena, tuned->strings.items, tuned->strings.count, sizeof *args.strings);
+  args.flips =
+      cueig_send_array(gpu, arena, tuned->flips.items, args.flip_count, sizeof *args.flips);
+  args.bands =
+      cueig_send_array(gpu, arena, tuned->bands.items, args.band_count, sizeof *args.bands);
+  args.strings = cueig_send_array(gpu, arena, tuned->strings.items, tuned->strings.count,
+                                  sizeof *args.strings);
   for (int is_single = 0; is_single < 2; is_single++) {
     const int64_t bytes = cueig_scalar_with(false, is_single)->bytes;
     const cueig_list *tables = &tuned->tables[is_single];

@@ -20,6 +20,12 @@ typedef REAL vector __attribute__((vector_size(32), aligned(sizeof(REAL)), may_a
     (vectors)[v] = (vector){EACH_LANE(before, (bit) % LANES)}; \
   }
 
+static inline TARGET REAL NAMED(weight_at)(uint32_t row, const cueig_string *string) {
+  static const REAL signs[] = {1, -1};
+  const REAL weight = sizeof(REAL) == sizeof(float) ? string->single : (REAL)string->weight;
+  return string->signs ? signs[__builtin_parity(row & string->signs)] * weight : weight;
+}
+
 // The sums of one chunk of rows stay in registers through all the flips.
 static TARGET void NAMED(flip_chunk)(const cueig_product_args *a, uint32_t row, REAL *out) {
   const REAL *x = a->step.x;
@@ -34,9 +40,9 @@ static TARGET void NAMED(flip_chunk)(const cueig_product_args *a, uint32_t row, 
     const vector *from = (const vector *)(x + ((row ^ flip->mask) & -(VECTORS * LANES)));
     const uint32_t within = flip->mask % (VECTORS * LANES);
     const bool is_uniform = flip->signs % (VECTORS * LANES) == 0;
-    REAL weight = 0;
+    REAL weight = NAMED(weight_at)(row, first);
     if (is_uniform) {
-      for (const cueig_string *s = first; s < end; s++) weight += (REAL)weight_at(row, s);
+      for (const cueig_string *s = first + 1; s < end; s++) weight += NAMED(weight_at)(row, s);
       if (weight == 0) continue;
       if (within == 0) {
         UNROLLED for (uint32_t v = 0; v < VECTORS; v++) sums[v] += weight * from[v];
@@ -53,7 +59,7 @@ static TARGET void NAMED(flip_chunk)(const cueig_product_args *a, uint32_t row, 
     }
     for (const cueig_string *s = first; s < end; s++) {
       static const REAL walsh[8][8] = WALSH;
-      const vector weights = (REAL)weight_at(row, s) * *(const vector *)walsh[s->signs % LANES];
+      const vector weights = NAMED(weight_at)(row, s) * *(const vector *)walsh[s->signs % LANES];
       const REAL *signs = walsh[s->signs / LANES % VECTORS];
       UNROLLED for (uint32_t v = 0; v < VECTORS; v++) sums[v] += signs[v] * weights * taken[v];
     }

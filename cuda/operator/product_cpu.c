@@ -4,11 +4,6 @@
 
 enum { TILE = 1024 };  // its sums stay in the first-level cache
 
-static inline double weight_at(uint32_t row, const cueig_string *string) {
-  static const double signs[] = {1, -1};
-  return signs[__builtin_parity(row & string->signs)] * string->weight;
-}
-
 // Entry (i, j) is -1 if i & j has an odd number of bits.
 #define WALSH                                                                                     \
   {                                                                                               \

@@ -1,5 +1,7 @@
 // y = scale (H - shift) x + keep y + feed r, for the two forms of product.h. No matrix is stored,
 // so the time is that of moving x: once for each term that reaches outside the block's own rows.
+#include <string.h>
+
 #include "kernels/common/kernel.cuh"
 #include "kernels/operator/product.h"
 
@@ -38,90 +40,129 @@ DEVICE R weight_at(unsigned row, const cueig_string &string) {
   }
 }
 
-// A block owns a tile of consecutive rows, and keeps that part of x in shared memory. A thread owns
-// every THREADS-th packet of it.
+// For what is used once in a step: it leaves the cache first, and x stays there longer.
+template <class R>
+DEVICE Packet<R> stream_in(const void *array, unsigned i) {
+  const int4 bits = __ldcs(static_cast<const int4 *>(array) + i);
+  Packet<R> packet;
+  memcpy(&packet, &bits, sizeof packet);
+  return packet;
+}
+
+template <class R>
+DEVICE void stream_out(void *array, unsigned i, const Packet<R> &packet) {
+  int4 bits;
+  memcpy(&bits, &packet, sizeof packet);
+  __stcs(static_cast<int4 *>(array) + i, bits);
+}
+
+// A thread's rows: every THREADS-th packet of its block's tile.
+template <class R>
+struct Rows {
+  enum : unsigned {
+    THREADS = CUEIG_FLIP_THREADS,
+    PACKETS = CUEIG_FLIP_PACKETS,
+    LANES = Packet<R>::LANES,
+    TILE = THREADS * PACKETS,
+    OWN_BITS = (PACKETS - 1) * THREADS * LANES | (LANES - 1),  // in which their indices differ
+  };
+  Packet<R> packets[PACKETS];
+
+  // Takes the packets whose indices differ from the thread's own, `first` on, in the bits `across`.
+  DEVICE void take(const Packet<R> *x, unsigned first, unsigned across) {
+#pragma unroll
+    for (unsigned p = 0; p < PACKETS; p++) packets[p] = x[first ^ across ^ p * THREADS];
+  }
+
+  DEVICE void add(R weight, const Rows &x) {
+#pragma unroll
+    for (unsigned p = 0; p < PACKETS; p++) {
+#pragma unroll
+      for (unsigned l = 0; l < LANES; l++) packets[p].lane[l] += weight * x.packets[p].lane[l];
+    }
+  }
+
+  // The same with a weight for each row, from `row` on.
+  DEVICE void add(unsigned row, const cueig_string &string, const Rows &x) {
+#pragma unroll
+    for (unsigned p = 0; p < PACKETS; p++) {
+      const R weight = weight_at<R>(row + p * THREADS * LANES, string);
+#pragma unroll
+      for (unsigned l = 0; l < LANES; l++)
+        packets[p].lane[l] += signed_by(l & string.signs, weight) * x.packets[p].lane[l];
+    }
+  }
+};
+
+// Adds a flip, whose columns are in `x`: the tile, or the whole vector.
+template <class R>
+DEVICE void add_flip(Rows<R> &sums, unsigned row, const cueig_flip &flip,
+                     const cueig_string *strings, const Packet<R> *x, unsigned first) {
+  Rows<R> taken;
+  if (flip.signs & Rows<R>::OWN_BITS || flip.mask % Rows<R>::LANES) {
+    taken.take(x, first, flip.mask / Rows<R>::LANES);
+    flip_lanes(taken.packets, flip.mask);
+#pragma unroll 1
+    for (int s = flip.first; s < flip.first + flip.count; s++) sums.add(row, strings[s], taken);
+    return;
+  }
+  // Most flips move whole packets, and weigh all of a thread's rows alike. Where their strings
+  // cancel, as XX and YY do in half of the rows, x is not read.
+  R weight = weight_at<R>(row, strings[flip.first]);
+#pragma unroll 1
+  for (int s = 1; s < flip.count; s++) weight += weight_at<R>(row, strings[flip.first + s]);
+  if (weight == 0) return;
+  taken.take(x, first, flip.mask / Rows<R>::LANES);
+  sums.add(weight, taken);
+}
+
+// A block owns a tile of consecutive rows, and keeps that part of x in shared memory.
 template <class R>
 DEVICE void flips(const cueig_product_args &args) {
-  using P = Packet<R>;
-  constexpr unsigned THREADS = CUEIG_FLIP_THREADS, PACKETS = CUEIG_FLIP_PACKETS, LANES = P::LANES;
-  constexpr unsigned TILE = THREADS * PACKETS;
-  constexpr unsigned OWN_BITS = (PACKETS - 1) * THREADS * LANES | (LANES - 1);
-  __shared__ P tile[TILE];
-  const P *x = static_cast<const P *>(args.step.x);
-  const unsigned first = blockIdx.x * TILE + threadIdx.x, row = first * LANES;
+  using Own = Rows<R>;
+  constexpr unsigned THREADS = Own::THREADS, PACKETS = Own::PACKETS, LANES = Own::LANES;
+  __shared__ Packet<R> tile[Own::TILE];
+  const cueig_recurrence &step = args.step;
+  const Packet<R> *x = static_cast<const Packet<R> *>(step.x);
+  const unsigned first = blockIdx.x * Own::TILE + threadIdx.x, row = first * LANES;
 
-  P sums[PACKETS];
-  const R shift = static_cast<R>(args.step.shift);
+  Own sums;
+  const R shift = static_cast<R>(step.shift);
 #pragma unroll
   for (unsigned p = 0; p < PACKETS; p++) {
-    const P own = x[first + p * THREADS];
-    const P diagonal = static_cast<const P *>(args.diagonal)[first + p * THREADS];
+    const Packet<R> own = x[first + p * THREADS];
+    const Packet<R> diagonal = stream_in<R>(args.diagonal, first + p * THREADS);
     tile[threadIdx.x + p * THREADS] = own;
 #pragma unroll
-    for (unsigned l = 0; l < LANES; l++) sums[p].lane[l] = (diagonal.lane[l] - shift) * own.lane[l];
+    for (unsigned l = 0; l < LANES; l++)
+      sums.packets[p].lane[l] = (diagonal.lane[l] - shift) * own.lane[l];
   }
   __syncthreads();
 
-  for (int f = 0; f < static_cast<int>(args.flip_count); f++) {
+  // The masks ascend, so those within the tile come first.
+  const int count = static_cast<int>(args.flip_count);
+  int f = 0;
+  for (; f < count; f++) {
     const cueig_flip flip = args.flips[f];
-    const cueig_string *strings = args.strings + flip.first;
-    // Most flips weigh all of a thread's rows alike. Where they cancel, as XX and YY do in half of
-    // the rows, x is not read.
-    const bool is_uniform = !(flip.signs & OWN_BITS);
-    R weight = 0;
-    if (is_uniform) {
-#pragma unroll 1
-      for (int s = 0; s < flip.count; s++) weight += weight_at<R>(row, strings[s]);
-      if (weight == 0) continue;
-    }
-
-    P taken[PACKETS];
-    const unsigned across = flip.mask / LANES;
-    if (across < TILE) {
-#pragma unroll
-      for (unsigned p = 0; p < PACKETS; p++) taken[p] = tile[(threadIdx.x + p * THREADS) ^ across];
-    } else {
-#pragma unroll
-      for (unsigned p = 0; p < PACKETS; p++) taken[p] = x[(first + p * THREADS) ^ across];
-    }
-    flip_lanes(taken, flip.mask);
-
-    if (is_uniform) {
-#pragma unroll
-      for (unsigned p = 0; p < PACKETS; p++) {
-#pragma unroll
-        for (unsigned l = 0; l < LANES; l++) sums[p].lane[l] += weight * taken[p].lane[l];
-      }
-      continue;
-    }
-#pragma unroll 1
-    for (int s = 0; s < flip.count; s++) {
-      const cueig_string string = strings[s];
-#pragma unroll
-      for (unsigned p = 0; p < PACKETS; p++) {
-        weight = weight_at<R>(row + p * THREADS * LANES, string);
-#pragma unroll
-        for (unsigned l = 0; l < LANES; l++)
-          sums[p].lane[l] += signed_by(l & string.signs, weight) * taken[p].lane[l];
-      }
-    }
+    if (flip.mask >= Own::TILE * LANES) break;
+    add_flip(sums, row, flip, args.strings, tile, threadIdx.x);
   }
+  for (; f < count; f++) add_flip(sums, row, cueig_flip{args.flips[f]}, args.strings, x, first);
 
   // All the loads come before the first store, which might otherwise have to wait for each.
-  P *y = static_cast<P *>(args.step.y);
-  const R scale = static_cast<R>(args.step.scale), keep = static_cast<R>(args.step.keep),
-          feed = static_cast<R>(args.step.feed);
+  const R scale = static_cast<R>(step.scale), keep = static_cast<R>(step.keep),
+          feed = static_cast<R>(step.feed);
 #pragma unroll
   for (unsigned p = 0; p < PACKETS; p++) {
-    P old = {}, fed = {};
-    if (keep != 0) old = y[first + p * THREADS];
-    if (feed != 0) fed = static_cast<const P *>(args.step.r)[first + p * THREADS];
+    Packet<R> old = {}, fed = {}, &sum = sums.packets[p];
+    if (keep != 0) old = stream_in<R>(step.y, first + p * THREADS);
+    if (feed != 0) fed = stream_in<R>(step.r, first + p * THREADS);
 #pragma unroll
     for (unsigned l = 0; l < LANES; l++)
-      sums[p].lane[l] = scale * sums[p].lane[l] + keep * old.lane[l] + feed * fed.lane[l];
+      sum.lane[l] = scale * sum.lane[l] + keep * old.lane[l] + feed * fed.lane[l];
   }
 #pragma unroll
-  for (unsigned p = 0; p < PACKETS; p++) y[first + p * THREADS] = sums[p];
+  for (unsigned p = 0; p < PACKETS; p++) stream_out(step.y, first + p * THREADS, sums.packets[p]);
 }
 
 // A thread owns one row. The tables are small enough for the caches.

@@ -36,7 +36,7 @@ typedef struct cueig_string {
 } cueig_string;
 
 // The strings that take row i from column i ^ mask.
-typedef struct cueig_flip {
+typedef struct __attribute__((aligned(16))) cueig_flip {  // so that one load fetches it
   uint32_t mask;
   uint32_t signs;  // all that any of them has
   int32_t first, count;
@@ -55,7 +55,7 @@ typedef struct cueig_product_args {
   int64_t length;  // up to 2^32
   const void *diagonal;
 
-  const cueig_flip *flips;
+  const cueig_flip *flips;  // by ascending mask
   const cueig_string *strings;
   int64_t flip_count;
 

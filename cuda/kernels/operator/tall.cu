@@ -38,6 +38,7 @@ DEVICE void tall_gram(const cueig_tall_sum_args &args) {
   __shared__ T by_warp[THREADS / WARP][TILE * TILE];
   const int down = static_cast<int>(args.x_cols + TILE - 1) / TILE;
   const int top = blockIdx.x % down * TILE, left = blockIdx.x / down * TILE;
+  if (args.is_lower && top < left) return;
   const int height = static_cast<int>(args.x_cols) - top;
   const int width = static_cast<int>(args.y_cols) - left;
   const T *x = static_cast<const T *>(args.x) + top * args.rows + chunk_start(args);

@@ -16,6 +16,7 @@ typedef struct cueig_tall_sum_args {
   const void *x, *y;
   int64_t rows, x_cols, y_cols, chunk;
   void *partial;
+  int is_lower;  // of x' y, the tiles above the diagonal are left out
 } cueig_tall_sum_args;
 
 // y = x q + keep y. With a `keep` of 0, y is not read.
