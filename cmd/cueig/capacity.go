@@ -51,9 +51,12 @@ func findGPU() error {
 }
 
 // checkHostMemory refuses a matrix and vectors that exceed the machine's memory.
-func (j *job[T]) checkHostMemory() error {
+func (j *job[T]) checkHostMemory(isSparse bool) error {
 	n, pairs, width := float64(j.result.N), float64(j.result.Count)*float64(j.result.K), float64(unsafe.Sizeof(T(0)))
-	bytes := n*n*width + 8*pairs // a stack has been admitted by its reader, and a sweep has no stack
+	bytes := 8 * pairs
+	if !isSparse {
+		bytes += n * n * width // a stack has been admitted by its reader, and a sweep has no stack
+	}
 	if !j.ValuesOnly {
 		bytes += pairs * n * width
 	}

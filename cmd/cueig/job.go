@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cueig/cueig/cgo/cueig"
+	"github.com/cueig/cueig/internal/base/scalar"
 	"github.com/cueig/cueig/internal/check/accuracy"
 	"github.com/cueig/cueig/internal/tool/cli"
 	"github.com/cueig/cueig/internal/tool/matfile"
@@ -36,6 +37,11 @@ func (j *job[T]) exponent(member int) int {
 
 // newJob refuses work that could not be finished, and warns of work that will be slow.
 func newJob[T cueig.Scalar](cmd *cobra.Command, s *cli.Settings, title string, n, count int, stack bool) (*job[T], error) {
+	return newJobOf[T](cmd, s, title, n, count, stack, false)
+}
+
+// newJobOf also takes work that needs no matrix.
+func newJobOf[T cueig.Scalar](cmd *cobra.Command, s *cli.Settings, title string, n, count int, stack, isSparse bool) (*job[T], error) {
 	r, err := s.NewReport(title, fmt.Sprintf("%T", T(0)), n, count, stack)
 	if err != nil {
 		return nil, err
@@ -51,10 +57,14 @@ func newJob[T cueig.Scalar](cmd *cobra.Command, s *cli.Settings, title string, n
 			return nil, cli.Usagef("%w", err)
 		}
 	}
-	if err := j.checkHostMemory(); err != nil {
+	if err := j.checkHostMemory(isSparse); err != nil {
 		return nil, err
 	}
-	j.warnOfSlowWork()
+	if isSparse {
+		r.Excused = float64(s.Tolerance) / scalar.LimitsOf[T]().ULP
+	} else {
+		j.warnOfSlowWork()
+	}
 	return j, nil
 }
 

@@ -19,7 +19,7 @@ func readMetric(cmd *cobra.Command, s *cli.Settings, m *matfile.Matrix) (*matfil
 	if s.Metric.Path == "" {
 		return nil, nil
 	}
-	metric, err := read(cmd, s.Metric)
+	metric, err := read(cmd, s.Metric, 0)
 	if err != nil {
 		return nil, fmt.Errorf("the metric, for which --metric-var takes the place of --var: %w", err)
 	}

@@ -21,7 +21,7 @@ func newSolveCommand() *cobra.Command {
 The format is known by its content: NumPy's .npy and .npz (scipy.sparse's too), MATLAB's .mat, HDF5,
 Matrix Market, CSV and other tables, a matrix as MATLAB, Octave, NumPy or Mathematica prints it, JSON,
 or a Pauli sum as it is typed or as OpenFermion, Qiskit, PennyLane or Cirq prints it. A stack of matrices is
-solved as a batch.
+solved as a batch. With --lowest or --highest, a large Pauli sum or sparse matrix is never made dense.
 
 With --metric it solves A v = w B v. With --unitary the matrix is unitary, and the values are its phases.`
 	cmd.Example = `  cueig solve H.mtx --check
@@ -32,7 +32,7 @@ With --metric it solves A v = w B v. With --unitary the matrix is unitary, and t
 }
 
 func (library) SolveFile(cmd *cobra.Command, s *cli.Settings, file cli.Input) (*cli.Report, error) {
-	m, err := read(cmd, file)
+	m, err := read(cmd, file, s.SparseFrom())
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func (library) SolveFile(cmd *cobra.Command, s *cli.Settings, file cli.Input) (*
 	return r, err
 }
 
-func read(cmd *cobra.Command, file cli.Input) (*matfile.Matrix, error) {
+func read(cmd *cobra.Command, file cli.Input, sparseFrom int) (*matfile.Matrix, error) {
 	stream, done, err := file.Open(cmd)
 	if err != nil {
 		return nil, err
@@ -61,7 +61,9 @@ func read(cmd *cobra.Command, file cli.Input) (*matfile.Matrix, error) {
 	if !cli.IsTerminal(stream) {
 		defer startProgress(cmd, "reading").finish()
 	}
-	m, err := matfile.Read(stream, file.Options())
+	options := file.Options()
+	options.SparseFrom = sparseFrom
+	m, err := matfile.Read(stream, options)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file.Name(), err)
 	}
@@ -69,6 +71,13 @@ func read(cmd *cobra.Command, file cli.Input) (*matfile.Matrix, error) {
 }
 
 func (in[T]) solveFile(cmd *cobra.Command, s *cli.Settings, title string, m, metric *matfile.Matrix) (*cli.Report, error) {
+	if m.Operator != nil {
+		j, err := solveOperator[T](cmd, s, title, *m.Operator)
+		if err != nil {
+			return nil, err
+		}
+		return j.report, j.save()
+	}
 	j, err := newJob[T](cmd, s, title, m.N, m.Count, m.Stack)
 	if err != nil {
 		return nil, err

@@ -41,7 +41,8 @@ bool cueig_plan_iterates(const cueig_problem *problem, double entries) {
   if (problem->options.algorithm) return problem->options.algorithm == CUEIG_ALGORITHM_ITERATIVE;
   return selects_an_end(problem) && n >= ITERATIVE_ORDER &&
          cueig_selected(problem) * ORDER_PER_LEVEL <= n &&
-         (double)(cueig_selected(problem) + 1) * entries * ORDER_PER_ENTRY <= (double)n;
+         (n >= ALWAYS_ITERATIVE_ORDER ||
+          (double)(cueig_selected(problem) + 1) * entries * ORDER_PER_ENTRY <= (double)n);
 }
 
 static cueig_status choose_iteration(draft *d, const cueig_request *request) {

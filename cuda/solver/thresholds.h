@@ -48,6 +48,9 @@ enum { PRODUCT_MULTIPLICATIONS = 1 << 27 };
 enum { ITERATIVE_ORDER = 4096, ORDER_PER_LEVEL = 128, ORDER_PER_ENTRY = 4 };
 enum { ITERATIVE_GPU_ORDER = 16384 };
 
+// From this order no card holds the dense solve, however full the rows.
+enum { ALWAYS_ITERATIVE_ORDER = 65536 };
+
 // From this order cuSOLVER needs less memory in single precision.
 enum { LEANER_ORDER = 512 };
 

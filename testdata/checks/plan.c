@@ -163,9 +163,26 @@ static void check_needs(void) {
   EXPECT(!cueig_plan_needs_card(&request));
 }
 
+static void check_iteration(void) {
+  cueig_problem problem = {cueig_scalar_of(F64), 4096, {.range = CUEIG_RANGE_INDICES, .last = 32}};
+  const cueig_request request = {&problem, CUEIG_WORK_LEVELS};
+  cueig_plan plan;
+  EXPECT(cueig_plan_iterates(&problem, 24) && !cueig_plan_iterates(&problem, 4096));
+  EXPECT(!cueig_plan_needs_card(&request));
+  problem.options.last++;
+  EXPECT(!cueig_plan_iterates(&problem, 24));
+  problem.n = 1 << 20;
+  EXPECT(cueig_plan_iterates(&problem, 1e5));
+  EXPECT(!cueig_plan_make(&plan, &request, &(cueig_machine){&cards[RTX_4090]}, &error));
+  EXPECT(plan.backend == CUEIG_BACKEND_GPU && plan.algorithm == CUEIG_ALGORITHM_ITERATIVE);
+  problem.options.first = 1;
+  EXPECT(!cueig_plan_iterates(&problem, 24));
+}
+
 int main(void) {
   EXPECT(check_routes());
   check_reasons_and_bytes();
   check_needs();
+  check_iteration();
   return EXIT_SUCCESS;
 }

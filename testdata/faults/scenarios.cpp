@@ -113,6 +113,32 @@ void operators(cueig_backend backend, cueig_algorithm algorithm) {
   note(vectors);
 }
 
+// Two points of a sweep, and a lone solve. The term is nearly Hermitian, so it is made so.
+void iteration(cueig_backend backend, int64_t n) {
+  const double a[] = {1, 2, 2 + 1e-10, -1}, c[] = {1, 2};
+  cueig_operator *op = nullptr;
+  step(cueig_operator_create, &op, n);
+  const Owned<cueig_operator> owner{op, cueig_operator_destroy};
+  int64_t factor, stride = 1;
+  step(cueig_operator_add_dense, op, CUEIG_FLOAT64, a, 2, &factor);
+  step(cueig_operator_add_term, op, 1, 0, 1, &factor, &stride);
+  cueig_options options = on(backend);
+  options.algorithm = CUEIG_ALGORITHM_ITERATIVE;
+  options.range = CUEIG_RANGE_INDICES;
+  options.last = 1;
+  options.progress = progress;
+  const Owned<cueig_solver> solver = make_solver(backend);
+  std::vector<double> values(2), vectors(n);
+  step(cueig_solve_operator, solver.get(), CUEIG_FLOAT64, op, &options, nullptr, nullptr);
+  step(cueig_fetch, solver.get(), values.data(), vectors.data());
+  note(vectors);
+  cueig_hamiltonian *h = nullptr;
+  step(cueig_hamiltonian_create_of, &h, CUEIG_FLOAT64, &op, 1, &options);
+  const Owned<cueig_hamiltonian> sweeper{h, cueig_hamiltonian_destroy};
+  step(cueig_hamiltonian_sweep, h, c, 2, &options, values.data(), nullptr, nullptr);
+  note(values);
+}
+
 void hamiltonian_of(cueig_backend backend) {
   const Owned<cueig_operator> op = make_operator();
   const cueig_operator *const list[] = {op.get()};
@@ -288,6 +314,8 @@ const std::vector<Scenario> scenarios = {
     {"operator", [] { operators(GPU, CUEIG_ALGORITHM_CUSOLVER); }},
     {"hamiltonian-of-cpu", [] { hamiltonian_of(CPU); }},
     {"hamiltonian-of", [] { hamiltonian_of(GPU); }},
+    {"iteration-cpu", [] { iteration(CPU, 64); }},
+    {"iteration", [] { iteration(GPU, 2); }},
     {"pairs-cpu", [] { pairs_at_work(CPU); }},
     {"pairs", [] { pairs_at_work(GPU); }},
     {"temporary-solver", temporary_solver},

@@ -165,6 +165,40 @@ static double team_pulse(trial *t) { return pulse(t, 27, 0.1); }
 static double stacked_pulse(trial *t) { return pulse(t, t->n, 0.01); }
 static double stiff_pulse(trial *t) { return pulse(t, 9, 1000); }
 
+// The lowest level of independent spins, each in the field X + Y or X, and one more in Z. A full
+// factor of this order, if it is not 1, adds to them the lowest level of its matrix of ones, 0.
+static double lowest_level(trial *t, int spins, int64_t order) {
+  const double y = t->scalar->is_complex, z[] = {1, 0, 0, -1};
+  const number field[] = {0, 1 + I * y, 1 - I * y, 0};
+  const cueig_options options = {sizeof options, CUEIG_BACKEND_GPU,
+                                 .algorithm = CUEIG_ALGORITHM_ITERATIVE,
+                                 .range = CUEIG_RANGE_INDICES, .last = 1};
+  const int64_t n = order << (spins + 1);
+  double *ones = allocate(order * order, sizeof *ones), w;
+  for (int64_t i = 0; i < order * order; i++) ones[i] = 1 / (double)order;
+  cueig_operator *op;
+  cueig_solver *solver;
+  int64_t factors[3];
+  must(t, cueig_operator_create(&op, n, &t->error));
+  must(t, cueig_operator_add_dense(op, CUEIG_COMPLEX128, field, 2, &factors[0], &t->error));
+  must(t, cueig_operator_add_dense(op, CUEIG_FLOAT64, z, 2, &factors[1], &t->error));
+  must(t, cueig_operator_add_dense(op, CUEIG_FLOAT64, ones, order, &factors[2], &t->error));
+  for (int site = 0; site <= spins + (order > 1); site++) {
+    const int64_t stride = INT64_C(1) << site;
+    must(t, cueig_operator_add_term(op, 1, 0, 1, &factors[cueig_max(site - spins + 1, 0)], &stride,
+                                    &t->error));
+  }
+  must(t, cueig_solver_create(&solver, NULL, &t->error));
+  must(t, cueig_solve_operator(solver, t->scalar->type, op, &options, NULL, NULL, &t->error));
+  must(t, cueig_fetch(solver, &w, allocate(n, (size_t)t->scalar->bytes), &t->error));
+  cueig_solver_destroy(solver);
+  cueig_operator_destroy(op);
+  return fabs(w / (-spins * hypot(1, y) - 1) - 1);
+}
+
+static double lowest_by_flips(trial *t) { return lowest_level(t, 12, 1); }
+static double lowest_by_bands(trial *t) { return lowest_level(t, 1, 70); }
+
 const stage call_stages[] = {
     {"a matrix in blocks",
      " survey connect gather small_blocks dither scatter audit_small audit_matrix audit_weights "
@@ -184,6 +218,10 @@ const stage call_stages[] = {
     {"addition", " vector_add ", false, addition},
     {"a sparse operator", " step_gather step_symmetrize step_apply step_convert ", false,
      sparse_operator},
+    {"the lowest level of spins",
+     " flips tall_dots tall_gram tall_rotate tall_peaks step_diagonal step_blend step_stir ", true,
+     lowest_by_flips},
+    {"the lowest level of sites", " bands step_accumulate ", true, lowest_by_bands},
     {"a pulse of order 27", " team_propagate team_differentiate team_multiply ", false, team_pulse},
     {"a pulse of order n", " assemble stack_combine stack_square_sum stack_traces ", false,
      stacked_pulse},

@@ -58,12 +58,16 @@ func runSweep(cmd *cobra.Command, e Engine, s *Settings, m sweepable, points int
 	if points < 2 {
 		return Usagef("a sweep needs at least 2 points")
 	}
+	isDefault := s.Selecting() == nil
+	if isDefault {
+		s.lowest = sweepLevels
+	}
 	p, err := prepareDemo(cmd, e, s, m)
 	if err != nil {
 		return err
 	}
-	if s.Selecting() == nil {
-		s.lowest = Positive(min(sweepLevels, p.N))
+	if isDefault {
+		s.lowest = min(s.lowest, Positive(p.N))
 	}
 	sweep := Sweep{m.Family(), p.N, points, p.Scalar()}
 	r, err := e.SolveSweep(cmd, s, sweep)

@@ -32,6 +32,7 @@ type Report struct {
 	Seconds   float64
 	Cluster   *Cluster              // from cueig-mpi
 	Known     []workload.Comparison // in a demo
+	Excused   float64               // the residual, in ulp, that --tolerance allows
 
 	title, unit, scalar string
 	errors              *accuracy.Errors // with --check
@@ -80,7 +81,11 @@ func (r *Report) deliver(cmd *cobra.Command, s *Settings, printText func(*bytes.
 // Verdict returns an error if the check failed, or a known answer was missed.
 func (r *Report) Verdict() error {
 	if r.errors != nil {
-		if err := r.errors.Check(r.N); err != nil {
+		e := *r.errors
+		if e.ColumnResidual <= r.Excused {
+			e.Residual, e.ColumnResidual = 0, 0
+		}
+		if err := e.Check(r.N); err != nil {
 			return fmt.Errorf("the check failed: %w", err)
 		}
 	}

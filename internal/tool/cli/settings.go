@@ -14,7 +14,7 @@ import (
 )
 
 // Algorithms are those that --algorithm names.
-var Algorithms = []cueig.Algorithm{cueig.Auto, cueig.Builtin, cueig.LAPACK, cueig.CuSOLVER, cueig.TwoStage, cueig.Fused}
+var Algorithms = []cueig.Algorithm{cueig.Auto, cueig.Builtin, cueig.LAPACK, cueig.CuSOLVER, cueig.TwoStage, cueig.Fused, cueig.Iterative}
 
 // AlgorithmNamed returns the one of Algorithms that has the name.
 func AlgorithmNamed(name string) (cueig.Algorithm, bool) {
@@ -31,6 +31,7 @@ type Settings struct {
 	Backend           string
 	ValuesOnly, Check bool
 	Out               string
+	Tolerance         Fraction
 	Unitary           bool  // solve alone has this flag, and the next
 	Metric            Input // its Path is empty if there is none
 	selection
@@ -49,6 +50,7 @@ func (s *Settings) register(flags *pflag.FlagSet) {
 	AddChoice(flags, &s.algorithm, "algorithm", cueig.Auto.String(), names, "`NAME` of the method: "+strings.Join(names, ", "))
 	AddChoice(flags, &s.scalar, "type", "", scalar.Names, "solve in this `TYPE`: "+strings.Join(scalar.Names, ", "))
 	s.selection.register(flags)
+	flags.Var(&s.Tolerance, "tolerance", "let an iteration stop at residuals of `T` times the norm (default: rounding)")
 	flags.BoolVar(&s.ValuesOnly, "values-only", false, "skip the eigenvectors")
 	flags.BoolVar(&s.Check, "check", false, "measure the residual and the orthogonality, and fail if either is poor")
 	flags.BoolVar(&s.json, "json", false, "print one JSON object")
@@ -67,6 +69,9 @@ func (s *Settings) validate(cmd *cobra.Command, e Engine, input *Input) error {
 	}
 	if s.Unitary && strings.HasPrefix(s.scalar, "float") {
 		return Usagef("the vectors of a unitary matrix are complex, so --type must be complex64 or complex128")
+	}
+	if s.Method() == cueig.Iterative && s.SparseFrom() == 0 {
+		return Usagef("--algorithm iterative needs --lowest or --highest, and takes no --metric or --unitary")
 	}
 	if s.Check && s.ValuesOnly {
 		return Usagef("--check needs the eigenvectors, which --values-only skips")

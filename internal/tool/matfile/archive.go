@@ -32,7 +32,7 @@ func (v variable) order() int {
 }
 
 // A lister finds the variables of a file, without loading them.
-type lister func(file *io.SectionReader, limit Size) ([]variable, error)
+type lister func(file *io.SectionReader, limit bounds) ([]variable, error)
 
 // maxVariables bounds the work that a file's table of contents can cause.
 const maxVariables = 1 << 14
@@ -64,7 +64,7 @@ func readArchive(s source, list lister, options Options) (*Matrix, error) {
 		defer discard()
 		file = io.NewSectionReader(spooled, 0, length)
 	}
-	variables, err := list(file, options.Limit)
+	variables, err := list(file, options.bounds())
 	if err != nil {
 		return nil, err
 	}

@@ -133,5 +133,9 @@ func (c *cells) mirror(n int, lower bool) string {
 			}
 		}
 	}
+	return mirrorNote(lower)
+}
+
+func mirrorNote(lower bool) string {
 	return fmt.Sprintf("took the entries for the %s triangle of a Hermitian matrix", map[bool]string{true: "lower", false: "upper"}[lower])
 }

@@ -7,6 +7,9 @@ import (
 	"math"
 	"math/cmplx"
 	"slices"
+
+	"github.com/cueig/cueig/cgo/cueig/op"
+	"github.com/cueig/cueig/internal/kron"
 )
 
 // An entryList gathers (row, column, value) for a matrix whose order is known only at the end.
@@ -55,8 +58,9 @@ func (l *entryList) add(line int, values []complex128) error {
 		l.low = i
 	}
 	if max(i, j) > l.high {
-		if l.high = max(i, j); bytesIn(8, []int{l.high, l.high}) > float64(l.options.Limit) {
-			return errorAt(line, "%w", l.options.Limit.allow(8, l.high, l.high))
+		l.high = max(i, j)
+		if limit := l.options.bounds(); bytesIn(8, []int{l.high, l.high}) > float64(limit.Size) && !limit.keepsSparse(l.high) {
+			return errorAt(line, "%w", limit.admitSparse(8, l.high))
 		}
 	}
 	if l.count%listChunk == 0 {
@@ -111,6 +115,42 @@ func (l *entryList) extent() (base, n int, err error) {
 	return base, n, nil
 }
 
+// A square is where a list's entries go, row after row: cells, or scattered.
+type square interface {
+	at(k int) complex128
+	set(k int, v complex128)
+	mirror(n int, lower bool) (note string)
+	matrix(n int, layout Layout, notes ...string) (*Matrix, error)
+}
+
+// scattered holds only the cells that have been set, for a matrix that stays sparse.
+type scattered struct {
+	complex bool
+	values  map[int]complex128
+}
+
+func (s *scattered) at(k int) complex128     { return s.values[k] }
+func (s *scattered) set(k int, v complex128) { s.values[k] = v }
+
+func (s *scattered) mirror(n int, lower bool) string {
+	for k, v := range s.values {
+		if i, j := k/n, k%n; i != j && i > j == lower {
+			s.values[j*n+i] = cmplx.Conj(v)
+		}
+	}
+	return mirrorNote(lower)
+}
+
+func (s *scattered) matrix(n int, _ Layout, notes ...string) (*Matrix, error) {
+	entries := make([]kron.Entry, 0, len(s.values))
+	for k, v := range s.values {
+		entries = append(entries, kron.Entry{Row: k / n, Col: k % n, Value: v})
+	}
+	m := matrixOf(op.Operator(kron.Sparse(n, entries)), storage{complex: s.complex})
+	m.Notes = notes
+	return m, nil
+}
+
 func (l *entryList) matrix() (*Matrix, error) {
 	if l.count == 0 {
 		return nil, errors.New("the list has no entries")
@@ -124,9 +164,13 @@ func (l *entryList) matrix() (*Matrix, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := newCells(n, n, l.complex, l.options.Limit)
-	if err != nil {
-		return nil, err
+	var c square = &scattered{l.complex, map[int]complex128{}}
+	if !l.options.bounds().keepsSparse(n) {
+		all, err := newCells(n, n, l.complex, l.options.Limit)
+		if err != nil {
+			return nil, err
+		}
+		c = &all
 	}
 	var below, above bool
 	repeated := 0

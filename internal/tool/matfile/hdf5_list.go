@@ -13,7 +13,7 @@ import (
 // An hdf5Catalogue collects the variables of a file, from all its groups.
 type hdf5Catalogue struct {
 	file      hdf5.File
-	limit     Size
+	limit     bounds
 	wanted    string // if set, only what leads to this dotted name, or starts with it, is visited
 	visited   int
 	variables []variable
@@ -30,7 +30,7 @@ type node struct {
 // listHDF5 goes straight to a variable that is named, however much else the file holds.
 func listHDF5(file hdf5.File, byColumns bool, options Options) ([]variable, error) {
 	list := func(wanted string) ([]variable, error) {
-		c := hdf5Catalogue{file: file, limit: options.Limit, wanted: wanted, parts: map[string]part{}}
+		c := hdf5Catalogue{file: file, limit: options.bounds(), wanted: wanted, parts: map[string]part{}}
 		err := c.addGroup(node{path: "/", byColumns: byColumns}, "")
 		return append(c.variables, findSparse(c.parts, c.limit)...), err
 	}
@@ -147,7 +147,7 @@ func (c *hdf5Catalogue) addDataset(n node) error {
 	return nil
 }
 
-func loadHDF5(a hdf5.Array, byColumns bool, limit Size) (*Matrix, error) {
+func loadHDF5(a hdf5.Array, byColumns bool, limit bounds) (*Matrix, error) {
 	kind := storage{a.Single, a.Complex}
 	if err := limit.admit(kind.width(), a.Shape...); err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package matfile
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/cmplx"
 	"regexp"
 	"slices"
@@ -35,7 +36,7 @@ func readMarket(text *lines, options Options) (*Matrix, error) {
 	if err != nil {
 		return nil, text.errorf("%w", err)
 	}
-	a, declared, err := f.readSizes(text, options.Limit)
+	a, declared, err := f.readSizes(text, options.bounds())
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +98,7 @@ func parseMarketBanner(line string) (f market, err error) {
 }
 
 // readSizes returns an empty matrix and the number of entries that should follow.
-func (f market) readSizes(text *lines, limit Size) (a *assembly, entries int, err error) {
+func (f market) readSizes(text *lines, limit bounds) (a *assembly, entries int, err error) {
 	if !text.nextData() {
 		return nil, 0, errors.New("the file is truncated: it ends before the line of sizes")
 	}
@@ -113,6 +114,9 @@ func (f market) readSizes(text *lines, limit Size) (a *assembly, entries int, er
 	}
 	if !ok {
 		return nil, 0, text.errorf("want the numbers of %s, not %.80q%s", want, text.text, orSkip(text.number))
+	}
+	if !f.coordinate {
+		limit.sparseFrom = math.MaxInt // an array is dense
 	}
 	if a, err = newAssembly(sizes[0], sizes[1], storage{complex: f.parts == 2}, limit); err != nil {
 		return nil, 0, err

@@ -48,7 +48,7 @@ func isMAT4(head []byte) bool {
 	return ok
 }
 
-func listMAT4(file *io.SectionReader, limit Size) ([]variable, error) {
+func listMAT4(file *io.SectionReader, limit bounds) ([]variable, error) {
 	var variables []variable
 	for at := int64(0); at < file.Size(); {
 		if len(variables) == maxVariables {
@@ -85,7 +85,7 @@ func listMAT4(file *io.SectionReader, limit Size) ([]variable, error) {
 	return variables, nil
 }
 
-func (h mat4Header) variable(data *io.SectionReader, limit Size) (variable, error) {
+func (h mat4Header) variable(data *io.SectionReader, limit bounds) (variable, error) {
 	switch h.form {
 	case mat4Text:
 		return variable{other: "text"}, nil
@@ -112,7 +112,7 @@ func imaginary(add func(int, complex128)) func(int, complex128) {
 
 // sparseVariable reads a table whose columns are the row, the column, the real part and perhaps the
 // imaginary part of each entry. Its last row holds the shape.
-func (h mat4Header) sparseVariable(data *io.SectionReader, limit Size) (variable, error) {
+func (h mat4Header) sparseVariable(data *io.SectionReader, limit bounds) (variable, error) {
 	if h.rows < 1 || h.cols != 3 && h.cols != 4 {
 		return variable{}, errSparseParts
 	}
@@ -128,7 +128,7 @@ func (h mat4Header) sparseVariable(data *io.SectionReader, limit Size) (variable
 	load := func() (*Matrix, error) {
 		a, err := newAssembly(height[0], width[0], storage{complex: h.cols == 4}, limit)
 		if err == nil {
-			err = a.expectArrays(count, limit)
+			err = a.expectArrays(count)
 		}
 		if err != nil {
 			return nil, err

@@ -44,13 +44,13 @@ func isMAT5(head []byte) bool {
 // A mat5Catalogue collects the variables of a file, and the fields of its structs.
 type mat5Catalogue struct {
 	variables []variable
-	limit     Size
+	limit     bounds
 	inflated  int64                       // bytes of compressed structs, which must be read to be listed
 	reopen    func() (*mat5Stream, error) // the top-level variable that is being listed
 	end       int64                       // of that variable, in its stream
 }
 
-func listMAT5(file *io.SectionReader, limit Size) ([]variable, error) {
+func listMAT5(file *io.SectionReader, limit bounds) ([]variable, error) {
 	header := make([]byte, mat5HeaderSize)
 	if _, err := file.ReadAt(header, 0); err != nil {
 		return nil, err
@@ -181,7 +181,7 @@ func (a mat5Array) count() float64 {
 // addFields lists a struct: the width of a name, the names, and then an array for each.
 func (c *mat5Catalogue) addFields(s *mat5Stream, prefix string, depth int, end int64) error {
 	if _, seekable := s.r.(io.Seeker); depth == 0 && !seekable {
-		if c.inflated += end; c.inflated > int64(c.limit+textAllowance(c.limit)) {
+		if c.inflated += end; c.inflated > int64(c.limit.Size+textAllowance(c.limit.Size)) {
 			return fmt.Errorf("its structs expand to %v, over the limit of %v: raise it with --max-size", Size(c.inflated), c.limit)
 		}
 	}

@@ -29,7 +29,7 @@ func (c *mat5Catalogue) loader(a mat5Array, position int64) func() (*Matrix, err
 
 // readDense reads the real parts and then any imaginary ones. MATLAB stores each in the narrowest
 // type that holds it, whatever the class. The pages of further dimensions are a stack.
-func (a mat5Array) readDense(s *mat5Stream, limit Size) (*Matrix, error) {
+func (a mat5Array) readDense(s *mat5Stream, limit bounds) (*Matrix, error) {
 	kind := storage{single: a.class() == classSingle, complex: a.flags&flagComplex != 0}
 	if err := limit.admit(kind.width(), a.shape...); err != nil {
 		return nil, err
@@ -57,7 +57,7 @@ func (a mat5Array) readDense(s *mat5Stream, limit Size) (*Matrix, error) {
 }
 
 // readSparse reads compressed columns: row indices, column pointers, real parts, imaginary parts.
-func (a mat5Array) readSparse(s *mat5Stream, limit Size) (*Matrix, error) {
+func (a mat5Array) readSparse(s *mat5Stream, limit bounds) (*Matrix, error) {
 	kind := storage{complex: a.flags&flagComplex != 0}
 	matrix, err := newAssembly(a.shape[0], a.shape[1], kind, limit)
 	if err != nil {
@@ -65,7 +65,7 @@ func (a mat5Array) readSparse(s *mat5Stream, limit Size) (*Matrix, error) {
 	}
 	e, capacity, err := s.numbers()
 	if err == nil {
-		err = matrix.expectArrays(capacity, limit)
+		err = matrix.expectArrays(capacity)
 	}
 	if err != nil {
 		return nil, err

@@ -69,7 +69,7 @@ func (c *hdf5Catalogue) sparseMATLAB(n node) (variable, error) {
 	if !found || len(pointers) != 1 {
 		return variable{}, errSparseParts
 	}
-	rows, err := hdf5Part(height).indices(1, c.limit)
+	rows, err := hdf5Part(height).indices(1, c.limit.Size)
 	return z.variable(n.name, append(rows, pointers[0]-1)), err
 }
 
@@ -78,7 +78,7 @@ func (c *hdf5Catalogue) emptyMATLAB(n node) (variable, error) {
 	if err != nil {
 		return variable{}, err
 	}
-	shape, err := hdf5Part(a).indices(maxDimensions, c.limit)
+	shape, err := hdf5Part(a).indices(maxDimensions, c.limit.Size)
 	square := slices.Equal(shape, []int{0, 0})
 	return variable{name: n.name, shape: shape, square: square, load: func() (*Matrix, error) {
 		return &Matrix{Count: 1, Data: []float64{}}, nil

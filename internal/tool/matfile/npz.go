@@ -9,7 +9,7 @@ import (
 )
 
 // listNPZ lists a zip archive of .npy files. One that scipy.sparse wrote is a single variable.
-func listNPZ(file *io.SectionReader, limit Size) ([]variable, error) {
+func listNPZ(file *io.SectionReader, limit bounds) ([]variable, error) {
 	archive, err := zip.NewReader(file, file.Size())
 	if err != nil {
 		return nil, fmt.Errorf("the .npz file is truncated or damaged (%w)", err)
@@ -33,7 +33,7 @@ func listNPZ(file *io.SectionReader, limit Size) ([]variable, error) {
 			parts[name] = h.part(members[name])
 			variables = append(variables, h.variable(name, func(e element) (m *Matrix, err error) {
 				err = openMember(members[name], func(s source, _ npyHeader) error {
-					m, err = h.readMatrix(s, e, limit)
+					m, err = h.readMatrix(s, e, limit.Size)
 					return err
 				})
 				return m, err
@@ -55,7 +55,7 @@ func listNPZ(file *io.SectionReader, limit Size) ([]variable, error) {
 }
 
 // listSciPy lists what scipy.sparse.save_npz writes.
-func listSciPy(parts map[string]part, limit Size) ([]variable, error) {
+func listSciPy(parts map[string]part, limit bounds) ([]variable, error) {
 	format, err := parts["format"].text()
 	if err != nil {
 		return nil, err

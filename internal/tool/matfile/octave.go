@@ -62,7 +62,7 @@ func readOctave(text *lines, options Options) (*Matrix, error) {
 			return nil, err
 		}
 		if v.square && !found && (v.name == options.Variable || options.Variable == "" && (v.shape[0] > 1 || variables == nil)) {
-			m, err := v.read(options.Limit)
+			m, err := v.read(options.bounds())
 			if err != nil {
 				return nil, fmt.Errorf("variable %s: %w", printable(v.name), err)
 			}
@@ -130,9 +130,16 @@ func (v *octaveVariable) readHeader() error {
 	return nil
 }
 
-func (v *octaveVariable) read(limit Size) (*Matrix, error) {
+func (v *octaveVariable) read(limit bounds) (*Matrix, error) {
 	text, n, held := v.text, v.shape[0], storage{complex: v.is("complex")}
-	if err := limit.admit(held.width(), v.shape...); err != nil {
+	var entries *assembly
+	var err error
+	if v.is("sparse") {
+		entries, err = newAssembly(n, v.shape[1], held, limit)
+	} else {
+		err = limit.admit(held.width(), v.shape...)
+	}
+	if err != nil {
 		return nil, err
 	}
 	m := newStack(reversed(v.shape))
@@ -145,7 +152,11 @@ func (v *octaveVariable) read(limit Size) (*Matrix, error) {
 	} else if m.RowMajor = !v.is("array") && !v.is("diagonal"); m.RowMajor {
 		width = n
 	}
-	a, r, k := held.allocate(m.Count*n*n), row{separator: ' ', decimal: '.', maxWidth: width}, 0
+	var a array
+	if entries == nil {
+		a = held.allocate(m.Count * n * n)
+	}
+	r, k := row{separator: ' ', decimal: '.', maxWidth: width}, 0
 	for ; text.text != "" && !atOctaveName(text); text.next() {
 		var err error
 		switch r.parse(text.text); {
@@ -161,7 +172,7 @@ func (v *octaveVariable) read(limit Size) (*Matrix, error) {
 		case !held.complex && slices.ContainsFunc(r.values, isComplex):
 			err = text.errorf("a complex entry in a matrix that is declared real")
 		default:
-			k, err = v.store(a, k, r.values)
+			k, err = v.store(a, entries, k, r.values)
 			text.credit(width)
 		}
 		if err != nil {
@@ -171,20 +182,22 @@ func (v *octaveVariable) read(limit Size) (*Matrix, error) {
 	if k < v.entries {
 		return nil, cmp.Or(text.err, fmt.Errorf("the file is truncated: it declares %d entries, and has %d", v.entries, k))
 	}
+	if entries != nil {
+		return entries.matrix(), nil
+	}
 	m.Data = a.data
 	return m, nil
 }
 
 // store adds the values of a line, which follow k entries, and returns the new count.
-func (v *octaveVariable) store(a array, k int, values []complex128) (int, error) {
+func (v *octaveVariable) store(a array, entries *assembly, k int, values []complex128) (int, error) {
 	switch n := v.shape[0]; {
-	case v.is("sparse"):
+	case entries != nil:
 		i, j := toIndex(values[0])-1, toIndex(values[1])-1
 		if !isIndex(values[0]) || !isIndex(values[1]) || min(i, j) < 0 || max(i, j) >= n {
 			return k, v.text.errorf("the row and column must be whole numbers from 1 to %d", n)
 		}
-		a.add(j*n+i, values[2])
-		return k + 1, nil
+		return k + 1, entries.add(i, j, values[2])
 	case v.is("diagonal"):
 		a.add(k*n+k, values[0])
 	default:

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/cueig/cueig/internal/base/dense"
+	"github.com/cueig/cueig/internal/tool/hostmem"
 	"github.com/cueig/cueig/internal/tool/pauli"
 )
 
@@ -68,7 +69,7 @@ func (s *pauliSum) qubit(name string, c convention) (int, error) {
 		return 0, errWordsAndNumbers
 	}
 	if number, _ := strconv.Atoi(name); len(s.names) == pauli.MaxQubits || c >= byNumber && number >= pauli.MaxQubits {
-		return 0, fmt.Errorf("qubit %.40s: no dense matrix holds more than %d qubits", name, pauli.MaxQubits)
+		return 0, fmt.Errorf("qubit %.40s: a sum may have no more than %d qubits", name, pauli.MaxQubits)
 	}
 	s.names = append(s.names, strings.Clone(name))
 	return len(s.names) - 1, nil
@@ -165,9 +166,18 @@ func (s *pauliSum) matrix(options Options) (*Matrix, error) {
 	if err != nil {
 		return nil, err
 	}
+	qubits := bits.TrailingZeros(uint(u.N))
+	if options.bounds().keepsSparse(u.N) {
+		m := matrixOf(s.terms.Operator(qubits), held)
+		m.Notes = u.Notes
+		return m, nil
+	}
 	m := &Matrix{N: u.N, Count: 1, Notes: u.Notes}
-	if err := options.Limit.admit(held.width(), m.N, m.N); err != nil {
-		return nil, fmt.Errorf("on %d qubits, %w", bits.TrailingZeros(uint(u.N)), err)
+	if err := hostmem.Admit(bytesIn(held.width(), []int{m.N, m.N})); err != nil { // no --max-size would help
+		return nil, fmt.Errorf("on %d qubits, the matrix: %w; %s", qubits, err, SuggestLowest)
+	}
+	if err := options.bounds().admitSparse(held.width(), m.N); err != nil {
+		return nil, fmt.Errorf("on %d qubits, %w", qubits, err)
 	}
 	if held.complex {
 		m.Data = dense.Build[complex128](m.N, u.Columns)

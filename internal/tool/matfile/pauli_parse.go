@@ -365,7 +365,7 @@ func (t *product) addWord(word string, link tokenKind) error {
 		return errWordProduct
 	}
 	if t.letters+len(word) > pauli.MaxQubits {
-		return fmt.Errorf("a word of %d letters: no dense matrix holds more than %d qubits", t.letters+len(word), pauli.MaxQubits)
+		return fmt.Errorf("a word of %d letters: a sum may have no more than %d qubits", t.letters+len(word), pauli.MaxQubits)
 	}
 	for k := range len(word) {
 		t.String = t.String.With(pauli.Letter(word[k], t.letters+k))

@@ -15,6 +15,8 @@ import (
 	"io"
 	"os"
 	"slices"
+
+	"github.com/cueig/cueig/cgo/cueig/op"
 )
 
 // Options answer what a file leaves open. Errors name them by the tool's flags.
@@ -24,6 +26,10 @@ type Options struct {
 	Decimal  byte   // '.' or ',' in a table; 0 means whichever it uses
 	Labels   Labels // which numbers of a table are labels
 	Limit    Size   // of the matrix in memory; 0 means DefaultLimit
+
+	// SparseFrom is the order from which a Pauli sum or a sparse matrix becomes an operator, and the limit
+	// applies only to its terms or entries. With 0, none does.
+	SparseFrom int
 
 	Encoding   string  // of text with no byte-order mark; "" means UTF-8, or any code page that extends ASCII
 	SkipLines  LineSet // lines of a text that are no part of the matrix
@@ -41,6 +47,8 @@ type Matrix struct {
 	RowMajor bool
 	Data     any // []float32, []float64, []complex64 or []complex128
 	Notes    []string
+
+	Operator *op.Operator // or nil. If it is set, Data is empty, and gives only the type
 }
 
 // A source is a stream whose first bytes can be inspected.

@@ -48,7 +48,7 @@ func (p part) indices(most int, limit Size) (indices []int, err error) {
 type sparseArrays struct {
 	parts   map[string]part
 	format  string
-	limit   Size
+	limit   bounds
 	fromOne bool // pointers that start at 1 mean that the indices do too, as in Julia and Fortran
 }
 
@@ -70,7 +70,7 @@ func (z sparseArrays) load(n int) (*Matrix, error) {
 	if err != nil {
 		return nil, err
 	}
-	count, err := p.count(z.limit)
+	count, err := p.count(z.limit.Size)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func (z sparseArrays) load(n int) (*Matrix, error) {
 	if z.format == "dia" {
 		stored /= 2 // up to half of a diagonal's storage is padding
 	}
-	if err := a.expectArrays(stored, z.limit); err != nil {
+	if err := a.expectArrays(stored); err != nil {
 		return nil, err
 	}
 	data := sparseData{p, hostmem.Zeros[complex128](count)}
@@ -201,7 +201,7 @@ func (z sparseArrays) indices(name string, most int) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.indices(most, z.limit)
+	return p.indices(most, z.limit.Size)
 }
 
 func (z sparseArrays) part(name string) (part, error) {

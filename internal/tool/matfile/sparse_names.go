@@ -31,7 +31,7 @@ var (
 )
 
 // findSparse returns a variable for each set of arrays that is a sparse matrix.
-func findSparse(parts map[string]part, limit Size) (variables []variable) {
+func findSparse(parts map[string]part, limit bounds) (variables []variable) {
 	for _, name := range slices.Sorted(maps.Keys(parts)) {
 		for _, suffix := range valueNames {
 			prefix, found := strings.CutSuffix(name, suffix)
@@ -62,7 +62,7 @@ func (f family) member(names ...string) (part, bool) {
 	return part{}, false
 }
 
-func (f family) sparse(values part, limit Size) (_ variable, found bool) {
+func (f family) sparse(values part, limit bounds) (_ variable, found bool) {
 	for _, layout := range layouts {
 		first, hasFirst := f.member(layout.first...)
 		second, hasSecond := f.member(layout.second...)
@@ -102,14 +102,14 @@ func (f family) format() string {
 // shape returns the one that was saved or, failing that, the square one that the pointers imply.
 func (f family) shape(z sparseArrays) ([]int, error) {
 	if p, found := f.member(shapeNames...); found && len(p.shape) > 0 {
-		return p.indices(maxDimensions, z.limit)
+		return p.indices(maxDimensions, z.limit.Size)
 	}
 	rows, hasRows := f.member("m", "nr", "nrows")
 	cols, hasCols := f.member("n", "nc", "ncols")
 	switch {
 	case hasRows && hasCols:
-		height, heightErr := rows.indices(1, z.limit)
-		width, widthErr := cols.indices(1, z.limit)
+		height, heightErr := rows.indices(1, z.limit.Size)
+		width, widthErr := cols.indices(1, z.limit.Size)
 		return append(height, width...), errors.Join(heightErr, widthErr)
 	case z.format == "coo":
 		return nil, errors.New("save that too, as " + printable(f.prefix+"shape"))

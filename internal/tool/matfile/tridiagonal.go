@@ -33,7 +33,7 @@ func readTridiagonal(text *lines, options Options) (*Matrix, error) {
 	if err != nil {
 		return nil, text.errorf("want the order of a tridiagonal matrix, not %.80q%s", text.text, orSkip(text.number))
 	}
-	a, err := newAssembly(n, n, storage{}, options.Limit)
+	a, err := newAssembly(n, n, storage{}, options.bounds())
 	if err != nil {
 		return nil, err
 	}

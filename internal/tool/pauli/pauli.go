@@ -1,10 +1,14 @@
-// Package pauli turns sums of Pauli strings into matrices.
+// Package pauli turns sums of Pauli strings into matrices and operators.
 //
 // Qubit 0 is the leftmost Kronecker factor, which is the most significant bit of a basis index:
 // Z0 + 2 Z1 is diag(3, -1, 1, -3).
 package pauli
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/cueig/cueig/cgo/cueig/op"
+)
 
 // MaxQubits bounds the qubit numbers, so that the order of a matrix fits an int32.
 const MaxQubits = 30
@@ -81,4 +85,17 @@ func (s Sum) Columns(qubits int) func(j int, add func(i int, v complex128)) {
 			add(j^int(t.String.x), v)
 		}
 	}
+}
+
+// Operator returns the sum as an operator of order 2^qubits.
+func (s Sum) Operator(qubits int) op.Operator {
+	terms := []op.Operator{op.Identity(1 << qubits).Scale(0)}
+	word := make([]byte, qubits)
+	for _, t := range s {
+		for q := range word {
+			word[q] = "IXZY"[t.String.x>>q&1|t.String.z>>q&1<<1]
+		}
+		terms = append(terms, op.Pauli(string(word)).Scale(t.Coefficient))
+	}
+	return op.Sum(terms...)
 }
