@@ -1,6 +1,3 @@
-#define TRACE
-#include <stdio.h>
-#include <stdlib.h>
 // A block of random vectors is filtered, and replaced by its Ritz vectors, until the wanted ones
 // have converged. A random block has a share in every copy of a level, up to its width, and a
 // polynomial in H treats all the copies alike. So none is lost, whatever the symmetry.
@@ -134,14 +131,6 @@ cueig_outcome cueig_iterate(cueig_iteration *it) {
     cueig_take_ritz_pairs(it, NULL);
     if (cueig_has_failed(it)) break;
     record(&c, &filter, worst_residual(it));
-#ifdef TRACE
-    if (getenv("TRACE"))
-      fprintf(stderr,
-              "b %ld deg %ld defl %ld single %d cut %.4g top %.4g depth %.2g gain %.1f res %.2e th "
-              "%.5g %.5g\n",
-              it->basis.cols, filter.degree, filter.deflated, filter.is_single, filter.cut,
-              filter.top, c.depth, gain, c.last / it->norm, last_wanted(it), last_guard(it));
-#endif
 
     // Only a level above the top can have pulled a guard up.
     if (last_guard(it) > guard + TOP_MARGIN * width && it->top < it->ceiling) {

@@ -20,6 +20,7 @@ import (
 	_ "github.com/cueig/cueig/cuda/gpu"
 	_ "github.com/cueig/cueig/cuda/kernels/batch"
 	_ "github.com/cueig/cueig/cuda/kernels/common"
+	_ "github.com/cueig/cueig/cuda/kernels/dense"
 	_ "github.com/cueig/cueig/cuda/kernels/operator"
 	_ "github.com/cueig/cueig/cuda/operator"
 	_ "github.com/cueig/cueig/cuda/reduced"

@@ -11,6 +11,7 @@
 enum {
   CUEIG_STEP_THREADS = 128,
   CUEIG_APPLY_COLUMNS = 8,  // that share one walk along a row
+  CUEIG_CHAIN = 256,        // additions in a row, whose rounding errors may all have one sign
 };
 
 // A column-major matrix of any floating-point type.
@@ -149,26 +150,42 @@ CUEIG_SHARED_FUNCTION void cueig_step_diagonal(const cueig_step_args *a, int64_t
   cueig_sheet_set(a->to, i, j, sum);
 }
 
-// to += scale H from, for one column: row i.
+// Entries [k, end) of a factor's row, times the elements of a column that are `stride` apart from
+// `base` on.
+CUEIG_SHARED_FUNCTION cueig_number cueig_row_times(const cueig_kron_factor *f, int64_t row,
+                                                   int64_t k, int64_t end, cueig_sheet x,
+                                                   int64_t base, int64_t stride) {
+  cueig_number sum = {0, 0};
+  if (f->starts && !f->is_complex && !x.is_complex) {  // the usual sparse matrix
+    for (int64_t at = f->starts[row] + k; k < end; k++, at++) {
+      const int64_t i = base + f->cols[at] * stride;
+      sum.re +=
+          f->values[at] * (x.is_single ? ((const float *)x.data)[i] : ((const double *)x.data)[i]);
+    }
+  }
+  for (int64_t col; k < end; k++) {
+    const cueig_number entry = cueig_factor_entry(f, row, k, &col);
+    const cueig_number term = cueig_number_times(entry, cueig_sheet_get(x, base + col * stride, 0));
+    sum.re += term.re;
+    sum.im += term.im;
+  }
+  return sum;
+}
+
+// to += scale H from, for one column: row i. It takes a run of entries at a time.
 CUEIG_SHARED_FUNCTION void cueig_step_accumulate(const cueig_step_args *a, int64_t i, int64_t j) {
   cueig_number y = cueig_sheet_get(a->to, i, j);
-  for (cueig_row r = cueig_row_of(i); cueig_row_next(&a->h, &r);) {
-    // The whole run at once, which for a sparse matrix is the whole row.
+  for (cueig_row r = cueig_row_of(i); cueig_row_next(&a->h, &r); r.next = r.length) {
     const cueig_kron_place place = a->h.places[a->h.terms[r.term].first];
     const cueig_kron_factor f = a->h.factors[place.factor];
-    const int64_t base = r.base - r.digit * place.stride;
-    cueig_number sum = {0, 0};
-    for (int64_t k = 0, col; k < r.length; k++) {
-      const cueig_number entry = cueig_factor_entry(&f, r.digit, k, &col);
-      const cueig_number x =
-          cueig_number_times(entry, cueig_sheet_get(a->from, base + col * place.stride, j));
-      sum.re += x.re;
-      sum.im += x.im;
+    for (int64_t k = 0; k < r.length; k += CUEIG_CHAIN) {
+      const int64_t end = k + CUEIG_CHAIN < r.length ? k + CUEIG_CHAIN : r.length;
+      const cueig_number sum = cueig_number_times(
+          r.partial, cueig_row_times(&f, r.digit, k, end, a->from, r.base - r.digit * place.stride,
+                                     place.stride));
+      y.re += a->scale * sum.re;
+      y.im += a->scale * sum.im;
     }
-    r.next = r.length;
-    sum = cueig_number_times(r.partial, sum);
-    y.re += a->scale * sum.re;
-    y.im += a->scale * sum.im;
   }
   cueig_sheet_set(a->to, i, j, y);
 }

@@ -13,11 +13,15 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"github.com/cueig/cueig/cgo/cueig/op"
 	"github.com/cueig/cueig/internal/base/dense"
 )
 
 // entries returns the members of m one after another, each by rows.
 func entries(m *Matrix) []complex128 {
+	if m.Operator != nil {
+		return entries(&Matrix{N: m.N, Data: must(op.Matrix[complex128](*m.Operator))})
+	}
 	var stored []complex128
 	switch a := m.Data.(type) {
 	case []float32:
@@ -46,8 +50,12 @@ func readers(file string) []io.Reader {
 
 func expectMatrix(t *testing.T, file string, options Options, rows ...complex128) (m *Matrix) {
 	t.Helper()
-	for _, r := range readers(file) {
+	// The first reading keeps it sparse, if its format is.
+	for i, r := range append([]io.Reader{strings.NewReader(file)}, readers(file)...) {
 		var err error
+		if options.SparseFrom = 0; i == 0 {
+			options.SparseFrom = 1
+		}
 		if m, err = Read(r, options); err != nil {
 			t.Fatalf("%.200q: %v", file, err)
 		}
