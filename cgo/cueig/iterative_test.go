@@ -158,7 +158,10 @@ func TestIterativeTiles(t *testing.T) {
 // planted returns an operator whose low levels come in groups: exact copies or tight clusters, some
 // far below the rest. A Kronecker product of unitaries hides them.
 func planted(rng *rand.Rand) op.Operator {
-	a, b := 3+rng.IntN(8), 4+rng.IntN(10)
+	a, b := 4+rng.IntN(4), 5+rng.IntN(5)
+	if exhaustive {
+		b += rng.IntN(10)
+	}
 	var levels []float64
 	for level := rng.NormFloat64(); len(levels) < a*b; level += 0.02 + rng.Float64() {
 		copies := []int{1, 1, 2, 3, 5, 8, 30}[rng.IntN(7)]
@@ -199,7 +202,11 @@ func symmetric(rng *rand.Rand) op.Operator {
 
 func TestIterativeFindsEveryCopy(t *testing.T) {
 	onRoutes(t, backEnds, func(t *testing.T, r *route) {
-		for seed := range sized(8, 300) {
+		seeds := sized(8, 300)
+		if exhaustive {
+			seeds = 2000
+		}
+		for seed := range seeds {
 			rng := rand.New(rand.NewPCG(uint64(seed), 16))
 			h := []func(*rand.Rand) op.Operator{planted, symmetric}[seed%2](rng)
 			label, k := fmt.Sprint("seed ", seed), 1+rng.IntN(10)

@@ -90,12 +90,13 @@ func (s Sum) Columns(qubits int) func(j int, add func(i int, v complex128)) {
 // Operator returns the sum as an operator of order 2^qubits.
 func (s Sum) Operator(qubits int) op.Operator {
 	terms := []op.Operator{op.Identity(1 << qubits).Scale(0)}
-	word := make([]byte, qubits)
+	sites := make([]op.Operator, qubits)
+	letters := [...]op.Operator{op.Pauli("I"), op.Pauli("X"), op.Pauli("Z"), op.Pauli("Y")}
 	for _, t := range s {
-		for q := range word {
-			word[q] = "IXZY"[t.String.x>>q&1|t.String.z>>q&1<<1]
+		for q := range sites {
+			sites[q] = letters[t.String.x>>q&1|t.String.z>>q&1<<1]
 		}
-		terms = append(terms, op.Pauli(string(word)).Scale(t.Coefficient))
+		terms = append(terms, op.Kron(sites...).Scale(t.Coefficient))
 	}
 	return op.Sum(terms...)
 }
