@@ -20,7 +20,7 @@ typedef struct cueig_algebra {
   // On the CPU, a large product goes to the system's BLAS where there is one, unless `own_product`
   // asks for ours, which loads no library and gives the same bits on any number of cores.
   bool own_product;
-  int cores;  // that may share ours; 0 leaves that to its size
+  int cores;  // that may share ours, or a step; 0 leaves that to its size
 } cueig_algebra;
 
 cueig_algebra cueig_algebra_on_cpu(cueig_status *status, cueig_error *error);

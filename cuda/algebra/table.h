@@ -10,7 +10,7 @@ typedef struct cueig_product {
   double alpha, beta;
 } cueig_product;
 
-struct cueig_step;
+struct cueig_visit;
 
 typedef struct cueig_operations {
   void (*multiply)(const cueig_algebra *algebra, const cueig_product *product);
@@ -21,7 +21,7 @@ typedef struct cueig_operations {
   void (*download)(const cueig_algebra *algebra, void *to, const void *from, int64_t bytes);
   void (*factor)(const cueig_algebra *algebra, cueig_view a, void *scratch);
   void (*divide)(const cueig_algebra *algebra, cueig_view x, cueig_view l);
-  void (*step)(const cueig_algebra *algebra, struct cueig_step *step, const void *args);
+  void (*step)(const cueig_algebra *algebra, const struct cueig_visit *visit);
 } cueig_operations;
 
 // A real factor as BLAS and cuBLAS take it, in any of the four types.
@@ -44,7 +44,7 @@ void cueig_own_factor(const cueig_algebra *algebra, cueig_view a);
 void cueig_own_divide(const cueig_algebra *algebra, cueig_view x, cueig_view l);
 void cueig_device_factor(const cueig_algebra *algebra, cueig_view a, void *scratch);
 void cueig_device_divide(const cueig_algebra *algebra, cueig_view x, cueig_view l);
-void cueig_step_on_cpu(const cueig_algebra *algebra, struct cueig_step *step, const void *args);
-void cueig_step_on_gpu(const cueig_algebra *algebra, struct cueig_step *step, const void *args);
+void cueig_step_on_cpu(const cueig_algebra *algebra, const struct cueig_visit *visit);
+void cueig_step_on_gpu(const cueig_algebra *algebra, const struct cueig_visit *visit);
 
 #endif

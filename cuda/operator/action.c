@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "cpu/loop.h"
+#include "algebra/step.h"
 #include "gpu/gpu.h"
 #include "kernels/operator/images.h"
 #include "kernels/operator/steps.h"
@@ -41,55 +41,28 @@ cueig_terms cueig_terms_send(const cueig_algebra *algebra, cueig_arena *arena,
 
 // ---- Steps on either device ----
 
-// On the CPU, items go in tiles. A transposed access stays in the cache within a square one, and a
-// tall one suits a step that only streams.
-enum { TILE = 64, TALL = 4096 };
-
 // Rough costs on one core, which only decide how many share a step.
 #define NANOSECONDS_PER_ITEM 2.0
 #define NANOSECONDS_PER_ENTRY 10.0
 
-#define DEFINE_STEP(name, height)                                          \
-  static void name##_tile(void *context, int64_t tile, int worker) {       \
-    (void)worker;                                                          \
-    const cueig_step_args a = *(const cueig_step_args *)context;           \
-    const int64_t down = cueig_ceil_div(a.rows, height);                   \
-    const int64_t top = tile % down * (height), left = tile / down * TILE; \
-    for (int64_t j = left; j < cueig_min(left + TILE, a.cols); j++) {      \
-      for (int64_t i = top; i < cueig_min(top + (height), a.rows); i++)    \
-        cueig_step_##name(&a, i, j);                                       \
-    }                                                                      \
-  }                                                                        \
-  static step name = {{&cueig_image_steps, "step_" #name, CUEIG_STEP_THREADS}, name##_tile, height}
+#define DEFINE_STEP(name)                                                         \
+  CUEIG_STEP_ON_CPU(name, cueig_step_args, cueig_step_##name(args, item, member)) \
+  static cueig_step name = {                                                      \
+      name##_on_cpu, {&cueig_image_steps, "step_" #name, CUEIG_STEP_THREADS}, 1}
 
-typedef struct step {
-  cueig_kernel kernel;
-  void (*tile)(void *context, int64_t tile, int worker);
-  int64_t height;
-} step;
+DEFINE_STEP(apply);
+DEFINE_STEP(gather);
+DEFINE_STEP(symmetrize);
+DEFINE_STEP(convert);
+DEFINE_STEP(diagonal);
+DEFINE_STEP(accumulate);
+DEFINE_STEP(blend);
+DEFINE_STEP(stir);
 
-DEFINE_STEP(apply, TILE);
-DEFINE_STEP(gather, TILE);
-DEFINE_STEP(symmetrize, TILE);
-DEFINE_STEP(convert, TALL);
-DEFINE_STEP(diagonal, TALL);
-DEFINE_STEP(accumulate, TALL);
-DEFINE_STEP(blend, TALL);
-DEFINE_STEP(stir, TALL);
-
-static void run(const cueig_algebra *algebra, step *s, cueig_step_args args, double entries_each) {
-  const int64_t items = args.rows * args.cols;
-  if (*algebra->status || items == 0) return;
-  if (algebra->gpu) {
-    const cueig_grid grid = {cueig_ceil_div(items, CUEIG_STEP_THREADS)};
-    cueig_launch(algebra->gpu, &s->kernel, NULL, grid, &args);
-    return;
-  }
-  const double time = (double)items * (NANOSECONDS_PER_ITEM + entries_each * NANOSECONDS_PER_ENTRY);
-  const int64_t tiles = cueig_ceil_div(args.rows, s->height) * cueig_ceil_div(args.cols, TILE);
-  const int workers =
-      algebra->cores ? algebra->cores : cueig_workers_for((int64_t)fmin(time, 1e18));
-  cueig_loop_run((cueig_loop){s->tile, &args, tiles, workers});
+static void run(const cueig_algebra *algebra, cueig_step *step, cueig_step_args args,
+                double entries_each) {
+  const double each = NANOSECONDS_PER_ITEM + entries_each * NANOSECONDS_PER_ENTRY;
+  cueig_run_step(algebra, (cueig_visit){step, &args, args.cols, args.rows, each});
 }
 
 static cueig_sheet sheet_of(cueig_view a) {

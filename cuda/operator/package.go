@@ -20,6 +20,7 @@ import (
 	_ "github.com/cueig/cueig/cuda/dense/host"
 	_ "github.com/cueig/cueig/cuda/gpu"
 	_ "github.com/cueig/cueig/cuda/kernels/batch"
+	_ "github.com/cueig/cueig/cuda/kernels/columns"
 	_ "github.com/cueig/cueig/cuda/kernels/common"
 	_ "github.com/cueig/cueig/cuda/kernels/operator"
 	_ "github.com/cueig/cueig/cuda/reduced"
