@@ -22,7 +22,7 @@ import numpy as np
 from bench_tool import positive
 
 RESIDUAL = 1e-9
-ROWS = {
+ROWS: dict[str, list[tuple[str, int, tuple[int, ...]]]] = {
     "gpu": [
         ("ising", 20, (1, 10)),
         ("ising", 24, (1, 10)),
@@ -99,7 +99,7 @@ def run_cueig(name: str, k: int, runs: int) -> tuple[float, Any, Any]:
         )
         found = re.search(r"(\S+) median-ms", done.stdout)
         if done.returncode != 0 or not found:
-            sys.exit(f"BenchmarkLowest gave no figure for {name}:\n{done.stdout}")
+            raise ValueError(f"BenchmarkLowest gave no figure:\n{done.stdout}")
         pairs = np.fromfile(path)
     return float(found[1]), pairs[:k], pairs[k:].reshape(k, -1).T
 
@@ -109,7 +109,7 @@ def compare(peer: Peer, h: Any, name: str, k: int, runs: int) -> str:
     ours, values, vectors = run_cueig(name, k, runs)
     residual, skew = peer.errors(h, values, vectors)
     if not (residual <= RESIDUAL and skew <= 1e-11):
-        sys.exit(f"{name}: cueig has a residual of {residual:.1e}, and V'V is off by {skew:.1e}")
+        raise ValueError(f"cueig has a residual of {residual:.1e}, and V'V is off by {skew:.1e}")
     solves = []
     for _ in range(runs):
         ms, levels, states = peer.solve(h, k, -values[0])
@@ -117,7 +117,7 @@ def compare(peer: Peer, h: Any, name: str, k: int, runs: int) -> str:
     theirs, their_residual = statistics.median(solves), peer.errors(h, levels, states)[0]
     excess = np.sort(levels.tolist()) - values
     if not excess.min() > -1e-8:
-        sys.exit(f"{name}: cueig has {values}, but {peer.name} {levels}")
+        raise ValueError(f"cueig has {values}, but {peer.name} {levels}")
     return (
         f"cueig {ours:.1f} ms (residual {residual:.0e}), "
         f"{peer.name} {theirs:.1f} ms ({their_residual:.0e}); ratio {theirs / ours:.2f}"
@@ -132,7 +132,7 @@ def main() -> None:
     parser.add_argument("--runs", type=positive, default=2, help="timed runs (%(default)s)")
     args = parser.parse_args()
     place = "cpu" if args.cpu else "gpu"
-    peer = Peer(place)
+    peer, failed = Peer(place), False
     print(f"float64, on the {place.upper()}, median of {args.runs}")
     for model, sites, counts in ROWS[place]:
         h = peer.matrix(model, sites)
@@ -140,8 +140,12 @@ def main() -> None:
             peer.xp.get_default_memory_pool().free_all_blocks()
         for k in counts:
             peer.solve(peer.matrix(model, 12), k, sites)
-            row = compare(peer, h, f"on={place}/{model}={sites}/k={k}$", k, args.runs)
+            try:
+                row = compare(peer, h, f"on={place}/{model}={sites}/k={k}$", k, args.runs)
+            except ValueError as fault:
+                row, failed = f"FAILED: {fault}", True
             print(f"{model} {sites}, lowest {k}: {row}", flush=True)
+    sys.exit(failed)
 
 
 if __name__ == "__main__":

@@ -116,8 +116,8 @@ static int64_t tabulate(const builder *b, const cueig_kron_term *term, int64_t n
     const cueig_kron_place place = b->h->places[p];
     const cueig_kron_factor *f = &b->h->factors[place.factor];
     const diagonals *d = &b->diagonals[place.factor];
-    const int64_t own = d->offsets[number % d->count];
-    number /= d->count;
+    const int64_t count = cueig_max(d->count, 1), own = d->offsets[number % count];
+    number /= count;
     offset += own * place.stride;
     if (place.stride % b->cut == 0) {
       weigh(b->high, highs, f, place.stride / b->cut, own);

@@ -22,7 +22,7 @@ typedef REAL vector __attribute__((vector_size(32), aligned(sizeof(REAL)), may_a
 
 static inline TARGET REAL NAMED(weight_at)(uint32_t row, const cueig_string *string) {
   static const REAL signs[] = {1, -1};
-  const REAL weight = sizeof(REAL) == sizeof(float) ? string->single : (REAL)string->weight;
+  const REAL weight = _Generic(signs[0], float : string->single, double : string->weight);
   return string->signs ? signs[__builtin_parity(row & string->signs)] * weight : weight;
 }
 

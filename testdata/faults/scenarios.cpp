@@ -113,9 +113,11 @@ void operators(cueig_backend backend, cueig_algorithm algorithm) {
   note(vectors);
 }
 
-// Two points of a sweep, and a lone solve. The term is nearly Hermitian, so it is made so.
+// A lone solve. On the CPU, which makes far fewer calls, the term must first be made Hermitian, and
+// two points of a sweep follow.
 void iteration(cueig_backend backend, int64_t n) {
-  const double a[] = {1, 2, 2 + 1e-10, -1}, c[] = {1, 2};
+  const bool on_cpu = backend == CUEIG_BACKEND_CPU;
+  const double a[] = {1, 2, on_cpu ? 2 + 1e-10 : 2, -1}, c[] = {1, 2};
   cueig_operator *op = nullptr;
   step(cueig_operator_create, &op, n);
   const Owned<cueig_operator> owner{op, cueig_operator_destroy};
@@ -132,6 +134,7 @@ void iteration(cueig_backend backend, int64_t n) {
   step(cueig_solve_operator, solver.get(), CUEIG_FLOAT64, op, &options, nullptr, nullptr);
   step(cueig_fetch, solver.get(), values.data(), vectors.data());
   note(vectors);
+  if (!on_cpu) return;
   cueig_hamiltonian *h = nullptr;
   step(cueig_hamiltonian_create_of, &h, CUEIG_FLOAT64, &op, 1, &options);
   const Owned<cueig_hamiltonian> sweeper{h, cueig_hamiltonian_destroy};

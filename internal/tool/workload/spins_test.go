@@ -26,3 +26,11 @@ func TestLongIsingChains(t *testing.T) {
 		}
 	}
 }
+
+func TestLongHeisenbergRings(t *testing.T) {
+	for sites, want := range map[int]float64{20: -8.90438653, 24: -10.67001452} {
+		if got := (Heisenberg{Sites: sites, Delta: 1}).betheEnergy(); !(math.Abs(got-want) < 1e-8) {
+			t.Errorf("%d sites give %v, not %v", sites, got, want)
+		}
+	}
+}
