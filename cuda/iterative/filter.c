@@ -100,20 +100,27 @@ static void filter_column(void *context, int64_t item, int index) {
   const int64_t between_reports = (int64_t)ceil(patience / cueig_tuned_nanoseconds(&it->h));
   double older = 1, newer = t;  // T_(k-1)(t) and T_k(t)
   cueig_blend(&l.algebra, l.r, 0, 1 / it->residuals[j], residual);
-  cueig_copy(&l.algebra, l.z[1], l.r);
+  // z_1 is r itself, so z_3 subtracts it through `feed`. The rest take turns in two columns.
+  cueig_view z = l.r;
   for (int64_t k = 1; k < degree && !p->is_stopped; k++) {
-    cueig_tuned_step(&it->h, &l.algebra, f->is_single,
-                     (cueig_recurrence){l.z[(k + 1) % 2].data, l.z[k % 2].data, l.r.data,
-                                        2 / radius, centre, k > 1 ? -1 : 0, 2 * newer});
+    const cueig_recurrence step = {l.z[k % 2].data,
+                                   z.data,
+                                   l.r.data,
+                                   .scale = 2 / radius,
+                                   .shift = centre,
+                                   .keep = k > 2 ? -1 : 0,
+                                   .feed = 2 * newer - (k == 2)};
+    cueig_tuned_step(&it->h, &l.algebra, f->is_single, step);
+    z = l.z[k % 2];
     const double next = 2 * t * newer - older;
     older = newer;
     newer = next;
-    if (f->deflated > 0 && k % f->interval == 0) deflate(it, f->deflated);
+    if (f->deflated > 0 && k > 1 && k % f->interval == 0) deflate(it, f->deflated);
     if (k % between_reports == 0)
       report(p, index, ((double)item + (double)k / (double)degree) / (double)it->basis.cols);
   }
   cueig_blend(&l.algebra, cueig_as_real(cueig_columns(it->basis, j, 1)), newer,
-              it->residuals[j] / radius, l.z[degree % 2]);
+              it->residuals[j] / radius, z);
   report(p, index, (double)(item + 1) / (double)it->basis.cols);
 }
 
