@@ -22,6 +22,7 @@ typedef struct cueig_problem {
   // range is CUEIG_RANGE_INDICES.
   cueig_options options;
   cueig_storage metric_storage;  // as the options say, except in a sweep
+  int64_t bandwidth;             // that a sweep's members are known to keep within, or 0
 } cueig_problem;
 
 // `place` is that of the solver that is asked, or NULL.

@@ -9,6 +9,7 @@
 
 typedef struct cueig_piece_engine {
   cueig_algorithm algorithm;
+  bool is_uniform;  // a member's bits do not depend on how many are in its piece
 
   // Whether it reaches the problem's order on this card.
   bool (*fits)(const cueig_card *card, const cueig_problem *problem);
@@ -24,7 +25,8 @@ typedef struct cueig_piece_engine {
                 void *scratch);
 } cueig_piece_engine;
 
-extern const cueig_piece_engine cueig_fused_engine, cueig_cusolver_batched_engine;
+extern const cueig_piece_engine cueig_fused_engine, cueig_two_stage_batched_engine,
+    cueig_cusolver_batched_engine;
 
 // Where and how work is solved.
 typedef struct cueig_route {

@@ -2,6 +2,7 @@
 #ifndef CUEIG_DYNAMICS_HAMILTONIAN_H
 #define CUEIG_DYNAMICS_HAMILTONIAN_H
 
+#include "dynamics/sectors.h"
 #include "operator/matrices.h"
 #include "solver/solver.h"
 
@@ -11,6 +12,7 @@ struct cueig_hamiltonian {
   cueig_matrices matrices;
   double *resident[CUEIG_MAX_LISTED];  // the operators on each device, once a call has run there
   cueig_room workspace, staging;       // for pulses, and for a sweep's scaled rows
+  cueig_sectors sectors;               // once a sweep has looked for them
 
   // If it was made of operators: their terms, each operator a part; and their matrices on the host.
   cueig_operator *sum;

@@ -128,7 +128,7 @@ bool cueig_sweeps_by_blocks(const cueig_hamiltonian *h) {
   }
   const cueig_terms terms = cueig_operator_terms(h->sum);
   if (cueig_plan_iterates(problem, cueig_terms_cost(&terms))) return true;
-  if (problem->n >= batch_table[problem->scalar->type].singly &&
+  if (problem->n > TOGETHER_ORDER &&
       cueig_terms_cost(&terms) * SPARSE_SHARE <= (double)problem->n) {
     return true;
   }

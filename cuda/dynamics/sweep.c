@@ -1,65 +1,10 @@
-// The public call for a sweep: a batch whose members are assembled where they are solved.
+// The public call for a sweep.
 #include <inttypes.h>
 #include <limits.h>
 #include <math.h>
 
+#include "dynamics/points.h"
 #include "dynamics/structured.h"
-#include "operator/assemble.h"
-#include "solver/spread.h"
-
-// What one device assembles its members from.
-typedef struct source {
-  cueig_gpu *gpu;
-  cueig_operators operators;
-  const cueig_scalar *scalar;
-  const double *c;
-} source;
-
-// `scratch` takes the rows of coefficients.
-static void make_on_gpu(void *context, int64_t first, int64_t count, void *matrices,
-                        void *scratch) {
-  const source *s = context;
-  const int64_t width = s->operators.count, row_bytes = width * (int64_t)sizeof *s->c;
-  cueig_gpu_upload(s->gpu, scratch, s->c + first * width, row_bytes, count, row_bytes);
-  cueig_assemble_on_gpu(s->gpu, s->scalar,
-                        &(cueig_assemble_args){s->operators, scratch, width, count, matrices});
-}
-
-// `scratch` takes a sum that is yet to be rounded to single precision.
-static void make_on_cpu(void *context, int64_t first, int64_t count, void *matrices,
-                        void *scratch) {
-  const source *s = context;
-  const int64_t length = cueig_doubles_in_operator(&s->operators);
-  const bool single = s->scalar->is_single;
-  for (int64_t m = 0; m < count; m++) {
-    double *sum = single ? scratch : (double *)matrices + m * length;
-    cueig_assemble_on_cpu(&s->operators, s->c + (first + m) * s->operators.count, sum);
-    for (int64_t i = 0; single && i < length; i++)
-      ((float *)matrices)[m * length + i] = (float)sum[i];
-  }
-}
-
-static cueig_feed feed_from(source *s, cueig_backend backend) {
-  if (backend == CUEIG_BACKEND_GPU) {
-    return (cueig_feed){make_on_gpu, s, s->operators.count * (int64_t)sizeof *s->c};
-  }
-  const int64_t unrounded = s->scalar->is_single ? cueig_doubles_in_operator(&s->operators) : 0;
-  return (cueig_feed){make_on_cpu, s, unrounded * (int64_t)sizeof(double)};
-}
-
-static cueig_status solve_fed(cueig_hamiltonian *h, const double *c, cueig_batch batch,
-                              cueig_error *error) {
-  cueig_solver *solver = h->solver;
-  source sources[CUEIG_MAX_LISTED];
-  cueig_feed feeds[CUEIG_MAX_LISTED];
-  for (int64_t i = 0; i < cueig_max(solver->place.device_count, 1); i++) {
-    sources[i] = (source){cueig_solver_device(solver, i)->gpu, cueig_hamiltonian_operators(h, i),
-                          solver->problem.scalar, c};
-    feeds[i] = feed_from(&sources[i], solver->plan.backend);
-  }
-  batch.feed = feeds;
-  return cueig_spread(solver, &batch, error);
-}
 
 // ---- Sums past the range of single precision ----
 // A power of two is taken out of such a point's coefficients, and put back into its eigenvalues.
@@ -104,7 +49,7 @@ static cueig_status solve_scaled(cueig_hamiltonian *h, const double *c, cueig_ba
       scaled[i] = h->matrices.norms[i % width] == 0 ? 0 : ldexp(c[i], -exponent);
     }
   }
-  CUEIG_TRY(solve_fed(h, scaled, batch, error));
+  CUEIG_TRY(cueig_solve_by_sectors(h, scaled, batch, error));
   for (int64_t point = 0; point < batch.count; point++) {
     const int exponent = exponent_of(&h->matrices, c + point * width);
     for (int64_t j = 0; j < k; j++) {
@@ -145,7 +90,8 @@ static cueig_status sweep(cueig_hamiltonian *h, const double *c, int64_t points,
   problem->options.triangle = CUEIG_TRIANGLE_LOWER;  // the sums are exactly Hermitian
   problem->metric_storage = h->solver->storage;
   CUEIG_TRY(cueig_hamiltonian_plan(h, CUEIG_WORK_BATCH, points, error));
-  CUEIG_TRY((needs_scaling(h, c, points) ? solve_scaled : solve_fed)(h, c, batch, error));
+  CUEIG_TRY(
+      (needs_scaling(h, c, points) ? solve_scaled : cueig_solve_by_sectors)(h, c, batch, error));
   cueig_solver_report(h->solver, points, info);
   return CUEIG_OK;
 }

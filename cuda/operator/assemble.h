@@ -11,4 +11,6 @@ void cueig_assemble_on_cpu(const cueig_operators *operators, const double *row, 
 void cueig_assemble_on_gpu(cueig_gpu *gpu, const cueig_scalar *scalar,
                            const cueig_assemble_args *args);
 
+void cueig_outline_on_gpu(cueig_gpu *gpu, const cueig_outline_args *args);
+
 #endif

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/budget.h"
 #include "solver/engines.h"
 #include "solver/thresholds.h"
 
@@ -61,15 +60,23 @@ static cueig_status choose_iteration(draft *d, const cueig_request *request) {
 
 // ---- One at a time, or together ----
 
-static bool goes_singly(const cueig_request *request) {
+// Whether the work can only go a matrix at a time.
+static bool is_solitary(const cueig_request *request) {
   if (request->work != CUEIG_WORK_BATCH) return request->work == CUEIG_WORK_MATRIX;
   const cueig_problem *problem = request->problem;
+  return problem->options.algorithm != CUEIG_ALGORITHM_FUSED &&
+         (request->count == 1 || problem->n > TOGETHER_ORDER);
+}
+
+// That, or it had better, unless the two-stage solver takes the members together.
+static bool goes_singly(const cueig_request *request) {
+  const cueig_problem *problem = request->problem;
   const cueig_algorithm asked = problem->options.algorithm;
-  if (asked == CUEIG_ALGORITHM_FUSED) return false;
   const bool few = request->count <= FEW_MEMBERS && problem->n >= FEW_FROM_ORDER && !asked &&
                    problem->options.backend != CUEIG_BACKEND_CPU;
-  return request->count == 1 || few || asked == CUEIG_ALGORITHM_TWO_STAGE ||
-         problem->n >= batch_table[problem->scalar->type].singly;
+  const bool large = problem->n >= SINGLY_ORDER && asked != CUEIG_ALGORITHM_FUSED;
+  return is_solitary(request) || (request->work == CUEIG_WORK_BATCH &&
+                                  (few || large || asked == CUEIG_ALGORITHM_TWO_STAGE));
 }
 
 // ---- The back end ----
@@ -83,12 +90,12 @@ typedef struct crossing {
 static crossing crossing_of(const cueig_request *request) {
   const cueig_type type = request->problem->scalar->type;
   const int64_t n = request->problem->n, count = request->count;
-  if (goes_singly(request)) return (crossing){"order", n, matrix_table[type].gpu};
+  if (goes_singly(request)) return (crossing){"order", n, GPU_ORDER};
   if (request->work == CUEIG_WORK_LEVELS) return (crossing){"order", n, ITERATIVE_GPU_ORDER};
   if (request->work == CUEIG_WORK_PRODUCTS)
     return (crossing){"a multiplication count of", count, PRODUCT_MULTIPLICATIONS};
   if (request->work == CUEIG_WORK_BATCH) {
-    return (crossing){"an entry count of", count * n * n, batch_table[type].gpu};
+    return (crossing){"an entry count of", count * n * n, batch_entries[type]};
   }
   const int64_t order = cueig_min(n, PULSE_ENTRIES);  // so that nothing overflows
   return (crossing){"an entry count of", cueig_min(count, PULSE_ENTRIES) * order * order,
@@ -135,7 +142,7 @@ static cueig_status explain_backend(draft *d, const cueig_request *request) {
 static bool prefers_lapack(const cueig_request *request) {
   const cueig_problem *problem = request->problem;
   if (problem->options.algorithm) return problem->options.algorithm == CUEIG_ALGORITHM_LAPACK;
-  return goes_singly(request) && problem->n >= matrix_table[problem->scalar->type].lapack;
+  return goes_singly(request) && problem->n >= LAPACK_ORDER;
 }
 
 bool cueig_plan_needs_lapack(const cueig_request *request, const cueig_machine *machine) {
@@ -154,70 +161,65 @@ static cueig_status choose_on_cpu(draft *d, const cueig_request *request) {
     return choose_because(d, CUEIG_ALGORITHM_BUILTIN,
                           "the built-in solver can give each core its own members");
   }
-  return choose_because(d, CUEIG_ALGORITHM_BUILTIN,
-                        "the built-in solver is quicker below order %" PRId64,
-                        matrix_table[d->problem->scalar->type].lapack);
+  return choose_because(d, CUEIG_ALGORITHM_BUILTIN, "the built-in solver is quicker below order %d",
+                        LAPACK_ORDER);
 }
 
 // ---- The engine, on the GPU ----
 
-// The two-stage solver works in float64 on tensor cores, which only data-centre cards from Ampere
-// on have. Elsewhere it would lose to cuSOLVER, above all in single precision.
-static bool has_float64_tensor_cores(const cueig_card *card) {
-  return card->major >= 8 && card->double_slowdown <= FAST_SLOWDOWN;
-}
-
-// Widening makes the two-stage solver's vectors take more room than cuSOLVER's, once the order is
-// past cuSOLVER's fixed overhead.
-static bool needs_leaner_solver(const cueig_card *card, const cueig_problem *problem) {
-  const cueig_options *options = &problem->options;
-  if (!problem->scalar->is_single || options->values_only || problem->n < LEANER_ORDER)
-    return false;
-  return cueig_dense_bytes(NULL, cueig_engines_of(CUEIG_ALGORITHM_TWO_STAGE).one, problem, false) >
-         cueig_budget_for_matrix(options->memory_limit, card->memory_bytes);
+// Only data-centre cards from Ampere on have float64 tensor cores.
+static bool is_slow_in_float64(const cueig_card *card) {
+  return card->major < 8 || card->double_slowdown > FAST_SLOWDOWN;
 }
 
 static cueig_status choose_for_matrix(draft *d) {
   const cueig_algorithm ours = CUEIG_ALGORITHM_TWO_STAGE, theirs = CUEIG_ALGORITHM_CUSOLVER;
   const cueig_problem *problem = d->problem;
-  const struct thresholds *row = &matrix_table[problem->scalar->type];
-  const int64_t from = row->pause && problem->n >= row->pause ? row->resume : row->two_stage;
+  const bool is_slow = is_slow_in_float64(d->machine->card);
+  const int64_t from = is_slow ? DESKTOP_ORDER : TWO_STAGE_ORDER;
   if (d->asked && d->asked != ours) return choose(d, d->asked);
   const char *why;
   if (!d->asked && fits(d, CUEIG_ALGORITHM_FUSED, &why)) {
     return choose_because(d, CUEIG_ALGORITHM_FUSED, "one kernel of ours solves so small a matrix");
   }
-  if (!d->asked && !has_float64_tensor_cores(d->machine->card)) {
+  if (!d->asked && is_slow && !problem->scalar->is_single) {
     return choose_because(d, theirs, "cuSOLVER is quicker on a card without float64 tensor cores");
   }
+  if (!fits(d, ours, &why)) return choose_because(d, theirs, "%s", why);
   if (!d->asked && problem->n < from) {
     return choose_because(d, theirs, "cuSOLVER is quicker until order %" PRId64, from);
   }
-  if (!d->asked && needs_leaner_solver(d->machine->card, problem)) {
-    return choose_because(d, theirs, "the two-stage solver would need too much memory");
-  }
-  if (!fits(d, ours, &why)) return choose_because(d, theirs, "%s", why);
   if (d->asked) return choose(d, ours);
   return choose_because(d, ours, "the two-stage solver is quicker from order %" PRId64, from);
 }
 
-static cueig_status choose_for_pieces(draft *d) {
-  const cueig_algorithm ours = CUEIG_ALGORITHM_FUSED, theirs = CUEIG_ALGORITHM_CUSOLVER;
-  const cueig_problem *problem = d->problem;
-  const cueig_card *card = d->machine->card;
-  const bool reach = cueig_engines_of(ours).many->fits(card, problem);
-  if (d->asked == ours && !reach) {
+static bool takes_together(const draft *d, cueig_algorithm algorithm) {
+  return cueig_engines_of(algorithm).many->fits(d->machine->card, d->problem);
+}
+
+static bool two_stage_takes_together(const draft *d, const cueig_request *request) {
+  if (is_solitary(request) || !takes_together(d, CUEIG_ALGORITHM_TWO_STAGE)) return false;
+  if (d->asked) return d->asked == CUEIG_ALGORITHM_TWO_STAGE;
+  if (is_slow_in_float64(d->machine->card) && !d->problem->scalar->is_single) return false;
+  return !takes_together(d, CUEIG_ALGORITHM_FUSED);
+}
+
+static cueig_status choose_for_pieces(draft *d, const cueig_request *request) {
+  const cueig_algorithm fused = CUEIG_ALGORITHM_FUSED;
+  const bool reach = takes_together(d, fused);
+  if (d->asked == fused && !reach) {
     return cueig_fail(d->error, CUEIG_ERROR_OPTION,
-                      "the fused kernels do not reach order %" PRId64 " on this card", problem->n);
+                      "the fused kernels do not reach order %" PRId64 " on this card",
+                      d->problem->n);
   }
   if (d->asked) return choose(d, d->asked);
-  if (!reach) return choose_because(d, theirs, "the fused kernels do not reach this order");
-  if (card->double_slowdown > FAST_SLOWDOWN &&
-      problem->n >= batch_table[problem->scalar->type].cusolver) {
-    return choose_because(d, theirs,
-                          "the fused kernels work in float64, in which this card is slow");
+  if (two_stage_takes_together(d, request)) {
+    return choose_because(d, CUEIG_ALGORITHM_TWO_STAGE,
+                          "the two-stage solver takes such members together");
   }
-  return choose_because(d, ours, "the fused kernels are quicker than cuSOLVER");
+  if (reach) return choose_because(d, fused, "the fused kernels are quicker than cuSOLVER");
+  return choose_because(d, CUEIG_ALGORITHM_CUSOLVER,
+                        "on this card, cuSOLVER is quicker past the fused kernels' orders");
 }
 
 // ---- The whole ----
@@ -225,9 +227,10 @@ static cueig_status choose_for_pieces(draft *d) {
 cueig_status cueig_plan_make(cueig_plan *plan, const cueig_request *request,
                              const cueig_machine *machine, cueig_error *error) {
   const cueig_problem *problem = request->problem;
-  const bool singly = goes_singly(request), on_gpu = runs_on_gpu(request, machine);
+  const bool on_gpu = runs_on_gpu(request, machine);
   draft d = {problem, machine, problem->options.algorithm,
              .reason = {plan->reason, sizeof plan->reason}, .error = error};
+  const bool singly = goes_singly(request) && !(on_gpu && two_stage_takes_together(&d, request));
   if (is_too_large_to_fuse(request)) {
     return cueig_fail(error, CUEIG_ERROR_OPTION,
                       "the fused kernels take this order only in batches and buffers");
@@ -241,7 +244,10 @@ cueig_status cueig_plan_make(cueig_plan *plan, const cueig_request *request,
   }
   CUEIG_TRY(!on_gpu  ? choose_on_cpu(&d, request)
             : singly ? choose_for_matrix(&d)
-                     : choose_for_pieces(&d));
+                     : choose_for_pieces(&d, request));
+
+  if (on_gpu && machine->card->is_pretended)
+    cueig_append(&d.reason, "; CUEIG_PRETEND_CARD describes the card as a GeForce");
 
   const cueig_engines engines = cueig_engines_of(d.chosen);
   plan->algorithm = d.chosen;

@@ -36,11 +36,11 @@ static cueig_status check_peer(const cueig_solver *solver, const cueig_card *car
                     solver->info.device);
 }
 
-// cuSOLVER's bits may depend on the size of a piece, so its shares are whole pieces of the cut that
-// one device would make.
+// Where the bits depend on the size of a piece, the shares are whole pieces of the cut that one
+// device would make.
 static cueig_status fix_cut(cueig_gpu *gpu, const cueig_batch_job *job, int64_t *piece_count,
                             cueig_error *error) {
-  if (job->route.pieces != &cueig_cusolver_batched_engine || cueig_is_reduced(job->problem))
+  if (!job->route.pieces || job->route.pieces->is_uniform || cueig_is_reduced(job->problem))
     return CUEIG_OK;
   cueig_gpu_enter(gpu, error);
   *piece_count = cueig_pipeline_piece_count(gpu, job);

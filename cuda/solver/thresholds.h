@@ -5,38 +5,37 @@
 
 #include "cueig.h"
 
-// The least order at which each route is taken.
-static const struct thresholds {
-  int64_t lapack;         // before the built-in solver
-  int64_t gpu;            // before the CPU, for input in host memory
-  int64_t two_stage;      // before cuSOLVER
-  int64_t pause, resume;  // between these, cuSOLVER leads once more
-} matrix_table[] = {
-    [CUEIG_FLOAT32] = {512, 96, 33},
-    [CUEIG_FLOAT64] = {512, 96, 33},
-    [CUEIG_COMPLEX64] = {512, 96, 33, 130, 257},
-    [CUEIG_COMPLEX128] = {512, 96, 33},
+// The least order at which one matrix takes each route.
+enum {
+  LAPACK_ORDER = 512,    // before the built-in solver
+  GPU_ORDER = 96,        // before the CPU, for input in host memory
+  TWO_STAGE_ORDER = 33,  // before cuSOLVER
 };
 
-// The same for batches.
-static const struct batch_thresholds {
-  int64_t gpu;       // entries in all, before the CPU, for input in host memory
-  int64_t cusolver;  // order, before the fused kernels, on a card that is slow in float64
-  int64_t singly;    // order, for a member at a time before many at once
-} batch_table[] = {
-    [CUEIG_FLOAT32] = {16384, 17, 2048},
-    [CUEIG_FLOAT64] = {16384, 129, 2048},
-    [CUEIG_COMPLEX64] = {8192, 17, 2048},
-    [CUEIG_COMPLEX128] = {8192, 129, 2048},
-};
+// A batch in host memory goes to the GPU from so many entries in all.
+static const int64_t batch_entries[] = {[CUEIG_FLOAT32] = 16384,
+                                        [CUEIG_FLOAT64] = 16384,
+                                        [CUEIG_COMPLEX64] = 8192,
+                                        [CUEIG_COMPLEX128] = 8192};
+
+// From the first order a batch's members go one at a time, unless the two-stage solver takes them
+// together, which it does up to the second.
+enum { SINGLY_ORDER = 2048, TOGETHER_ORDER = 2048 };
 
 // Past the fused kernels' orders, XsyevBatched on a few members takes as long as five single solves
 // at order 256, and nine at 1,024.
 enum { FEW_MEMBERS = 5, FEW_FROM_ORDER = 129 };
 
+// From this order, a sweep on the GPU looks for the structure that its operators share.
+enum { SECTORS_ORDER = 64 };
+
 // Pulses go to the GPU from so many entries in all their slices. The CPU then needs about 0.1 ms,
 // twice the GPU's time, at every order from 2 to 27.
 enum { PULSE_ENTRIES = 1024 };
+
+// On a card that is slow in float64, the two-stage solver takes single precision from this order.
+// Below it the lead is too slight to survive the steps that stay in float64.
+enum { DESKTOP_ORDER = 512 };
 
 // Products with eigenvectors go to the GPU from so many multiplications, those of order 512. This
 // one is an estimate: the CPU then needs a few milliseconds, and the transfers less than one.
@@ -50,9 +49,6 @@ enum { ITERATIVE_GPU_ORDER = 16384 };
 
 // From this order no card holds the dense solve, however full the rows.
 enum { ALWAYS_ITERATIVE_ORDER = 65536 };
-
-// From this order cuSOLVER needs less memory in single precision.
-enum { LEANER_ORDER = 512 };
 
 // A card whose float64 is more than so many times slower than its float32 is slow in it.
 enum { FAST_SLOWDOWN = 4 };

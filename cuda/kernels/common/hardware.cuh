@@ -4,6 +4,25 @@
 
 #include "kernels/common/kernel.cuh"
 
+// What mma does, for Turing, whose tensor cores do not.
+template <class R>
+DEVICE void mma_by_lanes(R (&c)[4], const R (&a)[4], R b0, R b1) {
+  const int lane = lane_index();
+#pragma unroll 1
+  for (int t = 0; t < 4; t++) {
+    R row[4];
+#pragma unroll
+    for (int i = 0; i < 4; i++) row[i] = from_lane(a[i], lane / 4 * 4 + t);
+#pragma unroll
+    for (int j = 0; j < 2; j++) {
+      const int holder = (lane % 4 * 2 + j) * 4 + t;
+      const R x = from_lane(b0, holder), y = from_lane(b1, holder);
+      c[j] = mad(row[1], y, mad(row[0], x, c[j]));
+      c[j + 2] = mad(row[3], y, mad(row[2], x, c[j + 2]));
+    }
+  }
+}
+
 // C += A B on the tensor cores, across a warp. C and A are 16 x 8, and B is 8 x 8. With
 // g = lane / 4 and t = lane % 4, a lane holds these entries:
 //   c, a: (g, 2t), (g, 2t + 1), (g + 8, 2t), (g + 8, 2t + 1)      b: (2t, g), (2t + 1, g)
@@ -23,37 +42,26 @@ DEVICE void mma(double (&c)[4], const double (&a)[4], double2 b) {
         : "d"(a[i]), "d"(i & 1 ? b.y : b.x));
   }
 #else
-  // Turing has no such unit, and takes this route only when told to.
-  const int lane = lane_index();
-#pragma unroll 1
-  for (int t = 0; t < 4; t++) {
-    double row[4];
-#pragma unroll
-    for (int i = 0; i < 4; i++) row[i] = from_lane(a[i], lane / 4 * 4 + t);
-#pragma unroll
-    for (int j = 0; j < 2; j++) {
-      const int holder = (lane % 4 * 2 + j) * 4 + t;
-      const double x = from_lane(b.x, holder), y = from_lane(b.y, holder);
-      c[j] = fma(row[1], y, fma(row[0], x, c[j]));
-      c[j + 2] = fma(row[3], y, fma(row[2], x, c[j + 2]));
-    }
-  }
+  mma_by_lanes(c, a, b.x, b.y);
 #endif
 }
 
 // One turn of a loop that waits for another warp. The hardware schedules fairly without help.
 DEVICE void relax() {}
 
-// A barrier for a block of two warps, which reach it from different lines. Each waits for the
-// other's signal. For barrier.sync, nvcc 12.6 would reserve all 16 of a block's barriers, and then
-// only four blocks fit a multiprocessor.
-DEVICE void meet(bool is_first_warp) {
+// In a block of two warps, one gives signal 0 or 1, and the other awaits it. They must not give it
+// again before then. For barrier.sync, nvcc 12.6 would reserve all 16 of a block's barriers, and
+// then only four blocks fit a multiprocessor.
+template <int SIGNAL>
+DEVICE void give_signal() {
   __syncwarp();
-  if (is_first_warp) {
-    asm volatile("bar.arrive 0, 64; bar.sync 1, 64;" ::: "memory");
-  } else {
-    asm volatile("bar.sync 0, 64; bar.arrive 1, 64;" ::: "memory");
-  }
+  asm volatile("bar.arrive %0, 64;" ::"n"(SIGNAL) : "memory");
+}
+
+template <int SIGNAL>
+DEVICE void await_signal() {
+  __syncwarp();
+  asm volatile("bar.sync %0, 64;" ::"n"(SIGNAL) : "memory");
 }
 
 #endif

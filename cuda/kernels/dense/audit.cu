@@ -29,9 +29,13 @@ DEVICE double value(const cueig_audit_args &args, int j) {
                                 : static_cast<const double *>(args.values)[at];
 }
 
+DEVICE int order_of(const cueig_audit_args &args) {
+  return args.sizes ? args.sizes[blockIdx.x] : args.n;
+}
+
 // s. Values that do not ascend fail in any case.
 DEVICE double size_of(const cueig_audit_args &args) {
-  return fmax(fmax(-value(args, 0), value(args, args.n - 1)), CUEIG_LEAST_SIZE);
+  return fmax(fmax(-value(args, 0), value(args, order_of(args) - 1)), CUEIG_LEAST_SIZE);
 }
 
 // Calls visit(row, col) for each entry of a panel with so many rows, spread over the grid's y.
@@ -77,7 +81,7 @@ SCALAR_KERNELS(audit_weights, cueig_audit_args, THREADS)
 DEVICE bool sums_match(const cueig_audit_args &args, double s) {
   cueig_sum trace = {}, squares = {};
 #pragma unroll 8
-  for (int j = lane_index(); j < args.n; j += WARP) {
+  for (int j = lane_index(); j < order_of(args); j += WARP) {
     const double w = value(args, j);
     const double2 column = column_sums(args, j);
     cueig_sum_add(&trace, w - column.x);
@@ -91,9 +95,9 @@ template <class T>
 DEVICE void audit_pairs(const cueig_audit_args &args) {
   const double s = size_of(args), allowed = args.tolerances.column * s;
   bool sound = s <= CUEIG_MOST_SIZE;
-  for (int j = blockIdx.y * THREADS + threadIdx.x; j < args.n; j += gridDim.y * THREADS) {
+  for (int j = blockIdx.y * THREADS + threadIdx.x; j < order_of(args); j += gridDim.y * THREADS) {
     sound &= value(args, max(j - 1, 0)) - value(args, j) <= allowed;
-    if (j >= args.count) continue;
+    if (j >= args.count || args.first + j >= order_of(args)) continue;
     const double w = value(args, args.first + j);
     double square = 0;
 #pragma unroll
@@ -105,7 +109,7 @@ DEVICE void audit_pairs(const cueig_audit_args &args) {
     sound &= square <= cueig_probe_count(is_complex<T>) * allowed * allowed;
   }
   if (args.sums && blockIdx.y == 0 && warp_index() == 0) sound &= sums_match(args, s);
-  if (!sound) args.failed[blockIdx.x] = 1;
+  if (!sound) args.failed[args.sizes ? 0 : blockIdx.x] = 1;
 }
 
 SCALAR_KERNELS(audit_pairs, cueig_audit_args, THREADS)

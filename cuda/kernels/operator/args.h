@@ -1,4 +1,4 @@
-// Arguments of the kernel that sums operators. Host and device code both include this file.
+// Arguments of the kernels that sum operators. Host and device code both include this file.
 #ifndef CUEIG_KERNELS_OPERATOR_ARGS_H
 #define CUEIG_KERNELS_OPERATOR_ARGS_H
 
@@ -23,6 +23,18 @@ typedef struct cueig_assemble_args {
   int64_t pitch, members;  // member m's coefficients start at rows[m * pitch]
   void *matrices;
   int turned;  // store -i H
+
+  // Unless NULL, only these rows and columns are taken.
+  const int *indices;
+  int64_t index_count;
 } cueig_assemble_args;
+
+// Which parts of an entry are not zero, in some operator.
+enum { CUEIG_HAS_REAL = 1, CUEIG_HAS_IMAGINARY = 2 };
+
+typedef struct cueig_outline_args {
+  cueig_operators operators;
+  unsigned char *outline;  // n x n
+} cueig_outline_args;
 
 #endif

@@ -4,11 +4,18 @@
 // bulge that this makes down the band, with one more reflector at each position k, on rows
 // [s + 32k, s + 32k + 32). A reflector is I - u u'.
 //
-// Block k works at position k in every sweep, and keeps those rows of the band in registers: one
-// warp has the diagonal tile D and the other the tile O to its left. A lane has the row that is
+// Block k works at position k, sweep after sweep, and keeps those rows of the band in registers:
+// one warp has the diagonal tile D and the other the tile O to its left. A lane has the row that is
 // congruent to it, and the columns move down one register a sweep. So the tiles slide along the
 // diagonal, and only their edges travel: u goes to the block below, and the top row to the block
 // above. The launch is cooperative, so every block that is waited for is running.
+//
+// The work of sweep s at position k waits for none with a greater s, or a greater s + k. So where
+// the card cannot hold a block for every position, a launch takes a range of each, and its blocks
+// leave their tiles in memory for the next.
+//
+// A batch may have more positions than that too. Blocks then draw them by ticket, member after
+// member, so the earliest member that is unfinished always has all the blocks that it needs.
 //
 // The result replaces the diagonal and subdiagonal. Sweep s leaves its reflectors end to end in
 // column n - s of the upper triangle, which they fill exactly.
@@ -17,6 +24,9 @@
 #include "kernels/dense/two_stage/band.h"
 
 constexpr int B = CUEIG_BAND;
+
+// The signals between the two warps.
+enum { HAS_REFLECTOR, HAS_COLUMN };
 
 // What a block receives. The block above cannot send again before it has had its answer. The block
 // below can be one sweep ahead of the reader of its row, so even and odd sweeps take turns.
@@ -28,25 +38,35 @@ struct alignas(256) Mailbox {
 };
 static_assert(sizeof(Mailbox<Z>) <= CUEIG_MAILBOX_BYTES);
 
-// Vectors that the lanes or the two warps share, indexed from the tile's first row or column.
+// What a position keeps between launches, for each lane.
+template <class T>
+struct Parked {
+  T tiles[2][B][WARP], column[B];
+};
+static_assert(sizeof(Parked<double>) == CUEIG_PARKED_ELEMENTS * sizeof(double));
+
+// Vectors that the lanes or the two warps share, indexed from the tile's first row or column. Even
+// and odd sweeps have their own u, so that O can go on while D is finished.
 template <class T>
 struct alignas(16) Board {
-  T above[B], u[B], z[B], p[B], row[B], column[B];
+  T above[B], u[2][B], z[B], p[B], row[B], column[B];
   T transposed[B][B + 1];
 };
-static_assert(sizeof(Board<double>) == CUEIG_BOARD_ELEMENTS * sizeof(double));
 
 template <class T>
 struct Position {
   const cueig_chase_args &args;
   Board<T> &board;
-  const int k = blockIdx.x;
+  const int64_t member;
+  const int k;
+  T *const a = static_cast<T *>(args.a) + member * args.n * args.ld;
+  Mailbox<T> *const mailboxes = static_cast<Mailbox<T> *>(args.mailboxes) + member * (args.ld / B);
   const int sweeps = args.n - 1 - k * B;
+  const int first = max(args.sweeps.first, args.fronts.first - k);
+  const int last = min(min(args.sweeps.last, args.fronts.last - k), sweeps);
 
-  DEVICE T &at(int i, int j) const { return static_cast<T *>(args.a)[i + j * args.ld]; }
-  DEVICE Mailbox<T> &mailbox(int block) const {
-    return static_cast<Mailbox<T> *>(args.mailboxes)[block];
-  }
+  DEVICE T &at(int i, int j) const { return a[i + j * args.ld]; }
+  DEVICE Mailbox<T> &mailbox(int block) const { return mailboxes[block]; }
 
   // The place of this lane's row in the tiles.
   DEVICE int offset(int sweep) const { return (lane_index() - sweep) & (B - 1); }
@@ -59,6 +79,27 @@ struct Position {
     if (col < 0 || row >= args.n || row - col > B) return {};
     return i == j ? make<T>(real(at(i, i))) : i > j ? at(i, j) : conj(at(j, i));
   }
+
+  DEVICE Parked<T> &parked() const {
+    return static_cast<Parked<T> *>(args.parked)[member * (args.ld / B) + k];
+  }
+
+  // This lane's row of the warp's tile, which starts so many tiles left of the diagonal.
+  DEVICE void load(T (&row)[B], int left) const {
+    if (first == 1) {
+#pragma unroll
+      for (int j = 0; j < B; j++) row[j] = band(1 + k * B + offset(1), 1 + (k - left) * B + j);
+    } else {
+#pragma unroll
+      for (int j = 0; j < B; j++) row[j] = parked().tiles[left][j][lane_index()];
+    }
+  }
+
+  DEVICE void park(const T (&row)[B], int left) const {
+    if (last == sweeps) return;
+#pragma unroll
+    for (int j = 0; j < B; j++) parked().tiles[left][j][lane_index()] = row[j];
+  }
 };
 
 // A sum of 32 terms, in four chains that can overlap.
@@ -70,18 +111,26 @@ DEVICE T dot(Term add_term) {
   return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
-// This lane's entry of the u that takes x to beta times the first unit vector.
+// The u that takes x to beta times the first unit vector, given x's first entry and the sum of the
+// others' squares.
 template <class T>
-DEVICE T reflector(T x, bool is_first, int first_lane, T &beta) {
-  const T alpha = from_lane(x, first_lane), sign = phase(alpha);
-  const double rest = warp_sum(is_first ? 0 : abs2(x));
-  const double square = rest + abs2(alpha), norm = square * reciprocal_root(square);
-  const double lead = norm + real(conj(sign) * alpha);
-  const T u = (is_first ? sign * lead : x) * reciprocal_root(0.5 * fma(lead, lead, rest));
-  const bool is_needed = rest > fmax(NEGLIGIBLE_SQUARE, 0x1p-110 * abs2(alpha));
-  beta = is_needed ? -sign * norm : alpha;
-  return is_needed ? u : T{};
-}
+struct Reflector {
+  T beta, head;
+  Real<T> factor;
+
+  DEVICE Reflector(T alpha, Real<T> rest) {
+    const T sign = phase(alpha);
+    const Real<T> square = rest + abs2(alpha), norm = square * reciprocal_root(square);
+    const Real<T> lead = norm + real(conj(sign) * alpha);
+    const bool is_needed =
+        rest > fmax(NEGLIGIBLE_SQUARE<T>, EPSILON<T> * EPSILON<T> / 64 * abs2(alpha));
+    beta = is_needed ? -sign * norm : alpha;
+    head = is_needed ? sign * lead : T{};
+    factor = is_needed ? reciprocal_root(0.5f * mad(lead, lead, rest)) : 0;
+  }
+
+  DEVICE T entry(T x, bool is_first) const { return (is_first ? head : x) * factor; }
+};
 
 // O = (I - u u') O (I - above above'), with u chosen to clear the first column.
 template <class T>
@@ -90,51 +139,63 @@ DEVICE void slide_off_diagonal(const Position<T> &position) {
   const int k = position.k, lane = lane_index(), n = position.args.n;
   Mailbox<T> &mail = position.mailbox(k);
   T o[B];
-#pragma unroll
-  for (int j = 0; j < B; j++)
-    o[j] = position.band(1 + k * B + position.offset(1), 1 + (k - 1) * B + j);
+  position.load(o, 1);
+  if (position.first > 1) board.column[lane] = position.parked().column[lane];
+  __syncwarp();
 
-  for (int s = 1; s <= position.sweeps; s++) {
+  for (int s = position.first; s <= position.last; s++) {
     const int i = position.offset(s);
     const bool fed = position.is_fed(s);
-    Letter<T> from_above, from_below;
-    for (;; relax()) {
+    Letter<T> from_above = mail.reflector.look(lane);
+    if (s > position.first) await_signal<HAS_COLUMN>();
+    if (s > 1) o[B - 1] = i < B - 1 ? board.column[i + 1] : T{};
+    for (; k > 0 && !__all_sync(ALL_LANES, from_above.is_from(s)); relax())
       from_above = mail.reflector.look(lane);
-      from_below = mail.corner.look(0);
-      if (__all_sync(ALL_LANES,
-                     (k == 0 || from_above.is_from(s)) && (!fed || from_below.is_from(s - 1))))
-        break;
-    }
     board.above[lane] = from_above.open();  // zero in block 0
-    if (s > 1) o[B - 1] = i < B - 1 ? board.column[i + 1] : fed ? from_below.open() : T{};
     __syncwarp();
 
-    const T w = -dot<T>([&](int j, T sum) { return mad(o[j], board.above[j], sum); });
     // Block 0 has no bulge: its one column to clear is the one that has just left D.
-    const T x = k == 0 ? o[B - 1] : mad(w, conj(board.above[0]), o[0]);
-    T beta;
-    const T u = reflector(x, i == 0, s % B, beta);
-    if (s <= position.sweeps - B) position.mailbox(k + 1).reflector.send(i, u, s);
-    if (i == 0 && k > 0) position.mailbox(k - 1).corner.send(0, beta, s);
-    board.u[i] = u;
-    meet(true);
+    T w = -dot<T>([&](int j, T sum) { return mad(o[j], board.above[j], sum); });
+    Letter<T> from_below = mail.corner.look(0);
+    T x = k == 0 ? o[B - 1] : mad(w, conj(board.above[0]), o[0]);
+    const T alpha = from_lane(x, s % B), to_w = -board.above[B - 1];
+    const T to_x = k == 0 ? make<T>(1) : to_w * conj(board.above[0]);
+    const Real<T> rest = warp_sum(i == 0 ? 0 : abs2(x));
 
-    if (i == 0 && k == 0) position.at(s, s - 1) = beta;
-    if (position.args.keep_reflectors && s + k * B + i < n) position.at(k * B + i, n - s) = u;
+    // The last row's one entry comes from below, and is awaited as late as can be.
+    for (; fed && !__all_sync(ALL_LANES, from_below.is_from(s - 1)); relax())
+      from_below = mail.corner.look(0);
+    const T corner = fed ? from_below.open() : T{};
+    const Reflector<T> h(alpha, rest + abs2(corner * to_x));
+    if (i == 0 && k > 0) position.mailbox(k - 1).corner.send(0, h.beta, s);
+    if (fed && i == B - 1) o[B - 1] = corner, w = corner * to_w, x = corner * to_x;
+    const T u = h.entry(x, i == 0);
+    if (s <= position.sweeps - B) position.mailbox(k + 1).reflector.send(i, u, s);
+    T *const all_u = board.u[s % 2];
+    all_u[i] = u;
+    give_signal<HAS_REFLECTOR>();
+
 #pragma unroll
-    for (int j = 1; j < B; j++) board.transposed[j][i] = o[j] = mad(w, conj(board.above[j]), o[j]);
+    for (int j = 1; j < B; j++) o[j] = mad(w, conj(board.above[j]), o[j]);
+#pragma unroll
+    for (int j = 1; j < B; j++) board.transposed[j][i] = o[j];
     __syncwarp();
     const T *column = board.transposed[max(lane, 1)];
-    const T z = -dot<T>([&](int r, T sum) { return mad(conj(board.u[r]), column[r], sum); });
+    const T z = -dot<T>([&](int r, T sum) { return mad(conj(all_u[r]), column[r], sum); });
     if (lane > 0 && k > 0)
-      position.mailbox(k - 1).row[s % 2].send(lane - 1, mad(board.u[0], z, column[0]), s);
+      position.mailbox(k - 1).row[s % 2].send(lane - 1, mad(all_u[0], z, column[0]), s);
     board.z[lane] = z;
-    meet(true);
+    if (i == 0 && k == 0) position.at(s, s - 1) = h.beta;
+    if (position.args.keep_reflectors && s + k * B + i < n) position.at(k * B + i, n - s) = u;
+    __syncwarp();
 
     // The top row leaves, and its lane starts on the new last row.
 #pragma unroll
     for (int j = 1; j < B; j++) o[j - 1] = i == 0 ? T{} : mad(u, board.z[j], o[j]);
   }
+  await_signal<HAS_COLUMN>();
+  position.park(o, 1);
+  position.parked().column[lane] = board.column[lane];
 }
 
 // D = (I - u u') D (I - u u') = D - u p' - p u', where p = D u - (u' D u / 2) u.
@@ -143,10 +204,9 @@ DEVICE void slide_diagonal(const Position<T> &position) {
   Board<T> &board = position.board;
   const int k = position.k;
   T d[B];
-#pragma unroll
-  for (int j = 0; j < B; j++) d[j] = position.band(1 + k * B + position.offset(1), 1 + k * B + j);
+  position.load(d, 0);
 
-  for (int s = 1; s <= position.sweeps; s++) {
+  for (int s = position.first; s <= position.last; s++) {
     const int i = position.offset(s);
     if (s > 1) {
       T entry = {};
@@ -163,43 +223,50 @@ DEVICE void slide_diagonal(const Position<T> &position) {
         for (int j = 0; j < B - 1; j++) d[j] = board.row[j];
       }
     }
-    meet(false);
+    await_signal<HAS_REFLECTOR>();
 
-    const T u = board.u[i];
-    const T du = dot<T>([&](int j, T sum) { return mad(d[j], board.u[j], sum); });
-    const T p = du - (0.5 * warp_sum(real(conj(u) * du))) * u;
+    const T *const all_u = board.u[s % 2], u = all_u[i];
+    const T du = dot<T>([&](int j, T sum) { return mad(d[j], all_u[j], sum); });
+    const T p = du - (0.5f * warp_sum(real(conj(u) * du))) * u;
     board.p[i] = p;
     __syncwarp();
     const auto updated = [&](int j) {
-      return mad(-u, conj(board.p[j]), mad(-p, conj(board.u[j]), d[j]));
+      return mad(-u, conj(board.p[j]), mad(-p, conj(all_u[j]), d[j]));
     };
     const T first = updated(0);
     if (i == 0 && k > 0) position.mailbox(k - 1).row[s % 2].send(B - 1, make<T>(real(first)), s);
     if (i == 0 && k == 0) position.at(s, s) = make<T>(real(first));
     board.column[i] = first;
+    give_signal<HAS_COLUMN>();
 #pragma unroll
     for (int j = 1; j < B; j++) d[j - 1] = updated(j);
-    meet(false);
   }
+  position.park(d, 0);
+}
+
+// Each warp waits for the other.
+DEVICE void meet(bool has_diagonal) {
+  has_diagonal ? await_signal<HAS_REFLECTOR>() : give_signal<HAS_REFLECTOR>();
+  has_diagonal ? give_signal<HAS_COLUMN>() : await_signal<HAS_COLUMN>();
 }
 
 template <class T>
 DEVICE void chase(const cueig_chase_args &args) {
   __shared__ Board<T> board;
-  const Position<T> position = {args, board};
-  if (warp_index() == 0) {
-    slide_off_diagonal(position);
-  } else {
-    slide_diagonal(position);
+  __shared__ int drawn;
+  const int tickets = args.members * args.positions;
+  const bool has_diagonal = uniform_warp_index() == 1;
+  for (int ticket = blockIdx.x; ticket < tickets; ticket = from_lane(drawn, 0)) {
+    const Position<T> position = {args, board, ticket / args.positions,
+                                  args.first_position + ticket % args.positions};
+    if (position.first <= position.last) {
+      has_diagonal ? slide_diagonal(position) : slide_off_diagonal(position);
+    }
+    if (tickets == gridDim.x) return;
+    meet(has_diagonal);
+    if (threadIdx.x == 0) drawn = gridDim.x + atomicAdd(args.tickets, 1);
+    meet(has_diagonal);
   }
 }
 
-WIDE_KERNELS(chase, cueig_chase_args, CUEIG_CHASE_THREADS)
-
-// The same with few registers and some spills, for a band too long to be resident otherwise.
-template <class T>
-DEVICE void chase_crowded(const cueig_chase_args &args) {
-  chase<T>(args);
-}
-
-WIDE_KERNELS(chase_crowded, cueig_chase_args, CUEIG_CHASE_THREADS, CUEIG_CROWDED_BLOCKS)
+SCALAR_KERNELS(chase, cueig_chase_args, CUEIG_CHASE_THREADS)
