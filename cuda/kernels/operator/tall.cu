@@ -97,6 +97,10 @@ DEVICE void tall_rotate(const cueig_rotate_args &args) {
   }
 }
 
-WIDE_KERNELS(tall_peaks, cueig_tall_sum_args, THREADS)
-WIDE_KERNELS(tall_gram, cueig_tall_sum_args, THREADS)
-WIDE_KERNELS(tall_rotate, cueig_rotate_args, THREADS)
+#define TALL_KERNELS(name, Args)                                \
+  KERNEL(name##_float64, Args, THREADS) { name<double>(args); } \
+  KERNEL(name##_complex128, Args, THREADS) { name<Z>(args); }
+
+TALL_KERNELS(tall_peaks, cueig_tall_sum_args)
+TALL_KERNELS(tall_gram, cueig_tall_sum_args)
+TALL_KERNELS(tall_rotate, cueig_rotate_args)
