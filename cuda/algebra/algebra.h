@@ -30,7 +30,7 @@ typedef struct cueig_algebra {
   // On the CPU, a large product goes to the system's BLAS where there is one, unless `own_product`
   // asks for ours, which loads no library and gives the same bits on any number of cores.
   bool own_product;
-  int cores;  // that may share ours; 0 leaves that to its size
+  int cores;  // that may share ours, or a step; 0 leaves that to its size
 
   // On a GPU from Ampere on, a large product in single precision that finds room here goes to the
   // tensor cores. It then takes each entry to an ulp, or to 2^-39 of the bound if that is more.

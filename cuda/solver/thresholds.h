@@ -41,6 +41,15 @@ enum { DESKTOP_ORDER = 512 };
 // one is an estimate: the CPU then needs a few milliseconds, and the transfers less than one.
 enum { PRODUCT_MULTIPLICATIONS = 1 << 27 };
 
+// An operator's k lowest or highest levels are found by iteration from this order, if that is so
+// many times k, and so many times the entries in a row of k + 1 products. These are estimates: some
+// 300 k products against a dense solve. So is the order at which a product outlasts a launch.
+enum { ITERATIVE_ORDER = 4096, ORDER_PER_LEVEL = 128, ORDER_PER_ENTRY = 4 };
+enum { ITERATIVE_GPU_ORDER = 16384 };
+
+// From this order no card holds the dense solve, however full the rows.
+enum { ALWAYS_ITERATIVE_ORDER = 65536 };
+
 // A card whose float64 is more than so many times slower than its float32 is slow in it.
 enum { FAST_SLOWDOWN = 4 };
 
