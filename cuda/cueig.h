@@ -349,6 +349,74 @@ cueig_status cueig_hamiltonian_gradient(cueig_hamiltonian *hamiltonian, const do
                                         const void *targets, const cueig_options *options,
                                         void *overlap, void *gradient, cueig_error *error);
 
+/* ---- Trajectories ---- */
+
+/* Every one of the pulses, given as for cueig_hamiltonian_propagator, acts on every one of the
+ * complex128 states. There is at least one of each. */
+typedef struct cueig_experiment {
+  size_t size;
+  const double *c;
+  int64_t pulses, slices;
+  double dt;
+  const void *states;
+  int64_t state_count;
+} cueig_experiment;
+
+/* What is recorded, and the complex128 arrays for it. The samples are the start, and then one after
+ * each `every` slices and after the last: 1 + ceil(slices / every) of them. */
+typedef struct cueig_trajectory {
+  size_t size;
+  int64_t every;                            /* 0 means 1 */
+  const cueig_operator *const *observables; /* they need not be Hermitian */
+  int64_t observable_count;
+  void *finals;   /* the last states, by pulse and state */
+  void *observed; /* x' B x, by pulse, state, sample and observable; the last varies fastest */
+  void *states;   /* by pulse, state and sample; NULL keeps none */
+} cueig_trajectory;
+
+/* In these calls only backend, memory_limit and progress apply. A result must not overlap an input,
+ * and is unspecified after a failure. A bad state, target or observable is named as the member. A
+ * pulse that would take an absurd number of steps gives CUEIG_ERROR_OPTION. `info` may be NULL. */
+cueig_status cueig_hamiltonian_evolve(cueig_hamiltonian *hamiltonian,
+                                      const cueig_experiment *experiment,
+                                      const cueig_trajectory *trajectory,
+                                      const cueig_options *options, cueig_info *info,
+                                      cueig_error *error);
+
+/* Stores for each pulse the sum over the states of target' final in `overlaps`, and its exact
+ * derivative by each entry of c in `gradient`. All are complex128. A set has a target for each
+ * state, and `target_sets` is 1 or the number of pulses. */
+cueig_status cueig_hamiltonian_state_gradient(cueig_hamiltonian *hamiltonian,
+                                              const cueig_experiment *experiment,
+                                              const void *targets, int64_t target_sets,
+                                              const cueig_options *options, void *overlaps,
+                                              void *gradient, cueig_error *error);
+
+/* d rho / dt = -i [H, rho] + the sum over the jumps of L rho L' - (L'L rho + rho L'L) / 2, where H
+ * is made of the operators as a Hamiltonian is. It serves one thread at a time. */
+typedef struct cueig_lindbladian cueig_lindbladian;
+
+/* Checks and copies at least one operator, and any number of jumps of the same order. */
+cueig_status cueig_lindbladian_create(cueig_lindbladian **lindbladian,
+                                      const cueig_operator *const *operators, int64_t count,
+                                      const cueig_operator *const *jumps, int64_t jump_count,
+                                      const cueig_options *options, cueig_error *error);
+
+void cueig_lindbladian_destroy(cueig_lindbladian *lindbladian);
+
+/* The two calls above, for states and targets that are column-major n x n matrices, Hermitian or
+ * not. An observable gives tr(B rho), and a target tr(target' rho). */
+cueig_status cueig_lindbladian_evolve(cueig_lindbladian *lindbladian,
+                                      const cueig_experiment *experiment,
+                                      const cueig_trajectory *trajectory,
+                                      const cueig_options *options, cueig_info *info,
+                                      cueig_error *error);
+cueig_status cueig_lindbladian_state_gradient(cueig_lindbladian *lindbladian,
+                                              const cueig_experiment *experiment,
+                                              const void *targets, int64_t target_sets,
+                                              const cueig_options *options, void *overlaps,
+                                              void *gradient, cueig_error *error);
+
 /* ---- Diagnosis ---- */
 
 /* Describes, for people, the GPUs and libraries found, what was tried and what to install. Like

@@ -32,7 +32,7 @@ var layers = [][]string{
 	{"solver"},
 	{"operator"},
 	{"pairs"},
-	{"dynamics/walk"},
+	{"dynamics/walk", "dynamics/march"},
 	{"dynamics/host", "dynamics/device"},
 	{"dynamics"},
 }

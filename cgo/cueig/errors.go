@@ -31,8 +31,8 @@ var (
 	ErrNoConvergence = errors.New("cueig: no convergence")
 	// ErrDeviceLost means that the GPU is unusable until the process restarts.
 	ErrDeviceLost = errors.New("cueig: device lost")
-	// ErrClosed means that a [Solver], [Hamiltonian] or [Buffer] was used after Close, or was never
-	// made.
+	// ErrClosed means that a [Solver], [Hamiltonian], [Lindbladian] or [Buffer] was used after Close,
+	// or was never made.
 	ErrClosed = errors.New("cueig: closed")
 )
 

@@ -35,7 +35,7 @@ func NewHamiltonian[T Scalar](operators [][]T, n int, opts ...Option) (*Hamilton
 	matrices := make([]unsafe.Pointer, len(operators))
 	for k, operator := range operators {
 		if err := checkLength(len(operator), n, 0); err != nil {
-			return nil, blameOperator(err, k)
+			return nil, blame(err, "operator", k)
 		}
 		matrices[k] = address(operator)
 	}
@@ -43,22 +43,19 @@ func NewHamiltonian[T Scalar](operators [][]T, n int, opts ...Option) (*Hamilton
 	if err != nil {
 		return nil, err
 	}
-	return ownHamiltonian[T](h, made, n, len(operators), opts), nil
+	return ownHamiltonian[T]("Hamiltonian", h, made, n, len(operators), opts), nil
 }
 
 // NewHamiltonianOf is [NewHamiltonian] for Hermitian operators of one order, which it checks as
 // [EigenOperator] does. It keeps their terms: matrices are assembled where and when a call needs them.
 // A sweep of a large order, or under a tight [MemoryLimit], needs only its largest block to fit.
 func NewHamiltonianOf[T Scalar](operators []op.Operator, opts ...Option) (*Hamiltonian[T], error) {
-	n, built := -1, make([]*operator, 0, len(operators))
-	for k, a := range operators {
-		o, err := buildOperator(a)
-		if err != nil {
-			return nil, blameOperator(err, k)
-		}
-		defer o.destroy()
-		n, built = operators[0].Order(), append(built, o)
+	built, err := buildOperators("operator", operators)
+	if err != nil {
+		return nil, err
 	}
+	defer built.destroy()
+	n := firstOrder(operators)
 	made, err := new(settings).read(callNewHamiltonianOf, n, opts)
 	if err != nil {
 		return nil, err
@@ -67,18 +64,22 @@ func NewHamiltonianOf[T Scalar](operators []op.Operator, opts ...Option) (*Hamil
 	if err != nil {
 		return nil, err
 	}
-	return ownHamiltonian[T](h, made, n, len(operators), opts), nil
+	return ownHamiltonian[T]("Hamiltonian", h, made, n, len(operators), opts), nil
 }
 
-func ownHamiltonian[T Scalar](h *handle, made *settings, n, operators int, opts []Option) *Hamiltonian[T] {
-	defaults := map[call]*settings{callSweep: defaultsFor(callSweep, opts), callPulses: defaultsFor(callPulses, opts)}
-	return &Hamiltonian[T]{own[T]("Hamiltonian", h, made), n, operators, defaults}
+func ownHamiltonian[T Scalar](kind string, h *handle, made *settings, n, operators int, opts []Option) *Hamiltonian[T] {
+	defaults := map[call]*settings{}
+	for _, c := range []call{callSweep, callPulses, callEvolve} {
+		defaults[c] = defaultsFor(c, opts)
+	}
+	return &Hamiltonian[T]{own[T](kind, h, made), n, operators, defaults}
 }
 
-func blameOperator(err error, k int) error {
+// blame names the member of a list that err is about.
+func blame(err error, role string, k int) error {
 	if e := (*Error)(nil); errors.As(err, &e) {
 		blamed := *e
-		blamed.Member, blamed.message = k, fmt.Sprintf("%s (operator %d)", e.message, k)
+		blamed.Member, blamed.message = k, fmt.Sprintf("%s (%s %d)", e.message, role, k)
 		return &blamed
 	}
 	return err
@@ -157,7 +158,7 @@ func (h *Hamiltonian[T]) Close() error {
 // call runs work in the Hamiltonian's turn, with the settings of call c.
 func (h *Hamiltonian[T]) call(ctx context.Context, c call, opts []Option, work func(*handle, *settings) error) error {
 	if h == nil || h.solver == nil {
-		return fail(ErrClosed, "the Hamiltonian was not made by NewHamiltonian")
+		return fail(ErrClosed, "the Hamiltonian or Lindbladian was not made by its constructor")
 	}
 	s, err := h.defaults[c].read(c, h.n, opts)
 	if err != nil {
@@ -169,14 +170,23 @@ func (h *Hamiltonian[T]) call(ctx context.Context, c call, opts []Option, work f
 	return h.solver.inTurn(ctx, func() error { return work(h.solver.handle, s) })
 }
 
+// slicesOf settles the number of pulses, and returns the length of each.
+func (h *Hamiltonian[T]) slicesOf(c []float64, s *settings) (int, error) {
+	s.pulses = max(s.pulses, 1)
+	slices := len(c) / h.operators / s.pulses
+	if slices*h.operators*s.pulses != len(c) {
+		return 0, fail(ErrShape, "%d coefficients are not %d pulse(s) of whole rows of %d", len(c), s.pulses, h.operators)
+	}
+	return slices, nil
+}
+
 // pulseCall also checks that c holds whole pulses, and matrices one matrix for each.
 func (h *Hamiltonian[T]) pulseCall(ctx context.Context, c []float64, role string, matrices []complex128,
 	opts []Option, work func(native *handle, slices int, s *settings) error) error {
 	return h.call(ctx, callPulses, opts, func(native *handle, s *settings) error {
-		s.pulses = max(s.pulses, 1)
-		slices := len(c) / h.operators / s.pulses
-		if slices*h.operators*s.pulses != len(c) {
-			return fail(ErrShape, "%d coefficients are not %d pulse(s) of whole rows of %d", len(c), s.pulses, h.operators)
+		slices, err := h.slicesOf(c, s)
+		if err != nil {
+			return err
 		}
 		if len(matrices)%s.pulses != 0 || len(matrices)/s.pulses != h.n*h.n {
 			return fail(ErrShape, "%s has %d elements, not %d for each of %d pulse(s)", role, len(matrices), h.n*h.n, s.pulses)

@@ -44,10 +44,11 @@ import (
 	"unsafe"
 )
 
-// A handle is a C solver or a C Hamiltonian. It serves one call at a time.
+// A handle is a C solver, Hamiltonian or Lindbladian. It serves one call at a time.
 type handle struct {
 	solver      *C.cueig_solver
 	hamiltonian *C.cueig_hamiltonian
+	lindbladian *C.cueig_lindbladian
 	frame       *C.frame
 }
 
@@ -112,7 +113,7 @@ func takes(c call, t topic) bool { return C.cueig_call_topics(C.cueig_call(c))&(
 func vet(c call, n int, s, owner *settings) error {
 	var pinner runtime.Pinner
 	defer pinner.Unpin()
-	named := C.cueig_named_options{options: s.native(&pinner), pulses: C.int64_t(s.pulses)}
+	named := C.cueig_named_options{options: s.native(&pinner), pulses: C.int64_t(s.pulses), every: C.int64_t(s.every)}
 	for t, name := range s.given {
 		if name != "" {
 			named.topics |= 1 << t
@@ -197,6 +198,7 @@ func (h *handle) trim() { C.cueig_solver_trim(h.solver) }
 func (h *handle) destroy() {
 	C.cueig_solver_destroy(h.solver)
 	C.cueig_hamiltonian_destroy(h.hamiltonian)
+	C.cueig_lindbladian_destroy(h.lindbladian)
 	C.free(unsafe.Pointer(h.frame))
 }
 

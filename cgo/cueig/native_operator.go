@@ -79,17 +79,23 @@ func checkReach(t element, n int) error {
 	return attempt(func(e *C.cueig_error) C.cueig_status { return C.cueig_check_reach(C.int64_t(n), C.cueig_type(t), e) })
 }
 
+// natives returns the operators as a list for C.
+func natives(operators []*operator, pinner *runtime.Pinner) **C.cueig_operator {
+	list := make([]*C.cueig_operator, len(operators)+1)
+	for k, o := range operators {
+		list[k] = o.native
+	}
+	pinner.Pin(&list[0])
+	return &list[0]
+}
+
 func newHamiltonianOfHandle(t element, operators []*operator, s *settings) (*handle, error) {
 	var pinner runtime.Pinner
 	defer pinner.Unpin()
 	options := s.native(&pinner)
-	natives := make([]*C.cueig_operator, len(operators))
-	for k, o := range operators {
-		natives[k] = o.native
-	}
 	var hamiltonian *C.cueig_hamiltonian
 	err := attempt(func(e *C.cueig_error) C.cueig_status {
-		return C.cueig_hamiltonian_create_of(&hamiltonian, C.cueig_type(t), unsafe.SliceData(natives), C.int64_t(len(natives)), &options, e)
+		return C.cueig_hamiltonian_create_of(&hamiltonian, C.cueig_type(t), natives(operators, &pinner), C.int64_t(len(operators)), &options, e)
 	})
 	if err != nil {
 		return nil, err

@@ -106,6 +106,37 @@ func buildOperator(a op.Operator) (*operator, error) {
 	return o, nil
 }
 
+// An operatorList holds operators that have been handed to C.
+type operatorList []*operator
+
+// buildOperators names a bad one by its role and index.
+func buildOperators(role string, operators []op.Operator) (operatorList, error) {
+	var built operatorList
+	for k, a := range operators {
+		o, err := buildOperator(a)
+		if err != nil {
+			built.destroy()
+			return nil, blame(err, role, k)
+		}
+		built = append(built, o)
+	}
+	return built, nil
+}
+
+func (list operatorList) destroy() {
+	for _, o := range list {
+		o.destroy()
+	}
+}
+
+// firstOrder returns -1 if there are no operators.
+func firstOrder(operators []op.Operator) int {
+	if len(operators) == 0 {
+		return -1
+	}
+	return operators[0].Order()
+}
+
 func addTerms(o *operator, terms []kron.Term) error {
 	numbers := map[kron.Identifier]int64{}
 	var factors, strides []int64

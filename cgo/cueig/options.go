@@ -1,6 +1,10 @@
 package cueig
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/cueig/cueig/cgo/cueig/op"
+)
 
 // An Option changes a call. One that conflicts with another, or does not apply, gives [ErrOption].
 // Options given to [NewSolver] are the defaults of its calls.
@@ -27,6 +31,8 @@ const (
 	callPulses
 	callEigenOperator
 	callNewHamiltonianOf
+	callEvolve
+	callNewLindbladian
 	callPairs
 )
 
@@ -47,6 +53,9 @@ const (
 	aboutUnitary
 	aboutAdjointA
 	aboutAdjointB
+	aboutObservables
+	aboutSamples
+	aboutStates
 	aboutPulses
 	topics
 )
@@ -84,7 +93,9 @@ type settings struct {
 	lower, upper       float64
 	memoryLimit        int64
 	progress           func(done, total int)
-	pulses             int
+	pulses, every      int
+	observables        []op.Operator
+	keepStates         bool
 	metric             metric
 	unitary            bool
 	adjointA, adjointB bool
@@ -189,10 +200,28 @@ func Progress(report func(done, total int)) Option {
 	return option(aboutProgress, "Progress", func(s *settings) { s.progress = report })
 }
 
-// Pulses gives [Hamiltonian.Propagator] or [Hamiltonian.Gradient] an ensemble of m pulses of equal
-// length, whose rows of coefficients follow one another.
+// Pulses gives a propagator, a trajectory or a gradient an ensemble of m pulses of equal length, whose
+// rows of coefficients follow one another.
 func Pulses(m int) Option {
 	return option(aboutPulses, "Pulses", func(s *settings) { s.pulses = m })
+}
+
+// Observe makes Evolve record each of these operators B at every sample: x'Bx of a vector, or
+// tr(B rho) of a matrix. They need not be Hermitian.
+func Observe(observables ...op.Operator) Option {
+	list := slices.Clone(observables)
+	return option(aboutObservables, "Observe", func(s *settings) { s.observables = list })
+}
+
+// Every makes Evolve take a sample after each so many slices, and not after every one. The start and
+// the end are always among the samples.
+func Every(slices int) Option {
+	return option(aboutSamples, "Every", func(s *settings) { s.every = slices })
+}
+
+// KeepStates makes Evolve return the states at every sample.
+func KeepStates() Option {
+	return option(aboutStates, "KeepStates", func(s *settings) { s.keepStates = true })
 }
 
 // AdjointA makes [Buffer.Mul] take the conjugate transpose of A, which is then stored as inner x rows.
@@ -216,7 +245,7 @@ func (s settings) with(opts []Option) (*settings, error) {
 		if err := o.apply(&s); err != nil {
 			return nil, err
 		}
-		if seen[o.topic] && (o.topic == aboutProgress || !s.sameAs(&before)) {
+		if seen[o.topic] && (o.topic == aboutProgress || o.topic == aboutObservables || !s.sameAs(&before)) {
 			return nil, fail(ErrOption, "%s conflicts with the earlier %s", o.name, s.given[o.topic])
 		}
 		seen[o.topic], s.given[o.topic] = true, o.name
@@ -225,9 +254,9 @@ func (s settings) with(opts []Option) (*settings, error) {
 }
 
 func (s *settings) sameAs(t *settings) bool {
-	values := func(s *settings) [12]any {
+	values := func(s *settings) [13]any {
 		return [...]any{s.backend, s.algorithm, s.triangle, s.stride, s.selection,
-			s.first, s.last, s.lower, s.upper, s.memoryLimit, s.pulses, s.metric}
+			s.first, s.last, s.lower, s.upper, s.memoryLimit, s.pulses, s.every, s.metric}
 	}
 	return values(s) == values(t) && slices.Equal(s.ordinals(), t.ordinals())
 }

@@ -14,6 +14,8 @@ enum {
   ONE_MATRIX = PAIRS | STORED | CUEIG_ABOUT_STRIDE | CUEIG_ABOUT_INTERVAL,
   BATCH = PAIRS | STORED | CUEIG_ABOUT_LIST,
   REDUCED = CUEIG_ABOUT_METRIC | CUEIG_ABOUT_UNITARY,
+  TRAJECTORY =
+      CUEIG_ABOUT_PULSES | CUEIG_ABOUT_OBSERVABLES | CUEIG_ABOUT_SAMPLES | CUEIG_ABOUT_STATES,
 };
 
 // A binding keeps a solver's or a Hamiltonian's options as the defaults of its calls, so those two
@@ -29,16 +31,16 @@ static const struct {
     [CUEIG_CALL_NEW_BUFFER] = {"a buffer", ARRAY},
     [CUEIG_CALL_ADD] = {"an addition", ARRAY},
     [CUEIG_CALL_MULTIPLY] = {"a product", CUEIG_ABOUT_ADJOINT_A | CUEIG_ABOUT_ADJOINT_B},
-    [CUEIG_CALL_NEW_HAMILTONIAN] = {"a Hamiltonian",
-                                    BATCH | CUEIG_ABOUT_METRIC | CUEIG_ABOUT_PULSES,
+    [CUEIG_CALL_NEW_HAMILTONIAN] = {"a Hamiltonian", BATCH | CUEIG_ABOUT_METRIC | TRAJECTORY,
                                     .skips = CUEIG_ABOUT_INTERVAL},
     [CUEIG_CALL_SWEEP] = {"sweeps", PAIRS | CUEIG_ABOUT_LIST | CUEIG_ABOUT_METRIC},
     [CUEIG_CALL_PULSES] = {"pulses", WORK | CUEIG_ABOUT_PULSES},
     [CUEIG_CALL_EIGEN_OPERATOR] = {"an operator", PAIRS | CUEIG_ABOUT_INTERVAL},
     [CUEIG_CALL_NEW_HAMILTONIAN_OF] = {"a Hamiltonian of operators",
-                                       PAIRS | CUEIG_ABOUT_LIST | CUEIG_ABOUT_METRIC |
-                                           CUEIG_ABOUT_PULSES,
+                                       PAIRS | CUEIG_ABOUT_LIST | CUEIG_ABOUT_METRIC | TRAJECTORY,
                                        .skips = CUEIG_ABOUT_INTERVAL},
+    [CUEIG_CALL_EVOLVE] = {"trajectories", WORK | TRAJECTORY},
+    [CUEIG_CALL_NEW_LINDBLADIAN] = {"a Lindbladian", WORK | TRAJECTORY},
     [CUEIG_CALL_PAIRS] = {"work on eigenpairs", WORK},
 };
 
@@ -57,6 +59,9 @@ static const char *const topic_names[] = {
     "unitary input",
     "the adjoint of a first factor",
     "the adjoint of a second factor",
+    "a list of observables",
+    "a number of slices between samples",
+    "keeping the states",
     "a number of pulses",
     "a list of devices",
     "an interval",
@@ -245,6 +250,7 @@ cueig_status cueig_options_vet(const cueig_named_options *named, const cueig_opt
   CUEIG_TRY(check_positive(named, CUEIG_ABOUT_LIMIT, named->options.memory_limit, error));
   CUEIG_TRY(check_positive(named, CUEIG_ABOUT_STRIDE, named->options.stride, error));
   CUEIG_TRY(check_positive(named, CUEIG_ABOUT_PULSES, named->pulses, error));
+  CUEIG_TRY(check_positive(named, CUEIG_ABOUT_SAMPLES, named->every, error));
   CUEIG_TRY(cueig_options_read(&options, &named->options, error));
   CUEIG_TRY(admit_topics(named->topics | topics_of(&options, n), call, error));
   CUEIG_TRY(cueig_options_check_range(&options, n < 0 ? INT64_MAX : n, error));

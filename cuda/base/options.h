@@ -21,9 +21,12 @@ enum {
   CUEIG_ABOUT_UNITARY = 1 << 10,
   CUEIG_ABOUT_ADJOINT_A = 1 << 11,
   CUEIG_ABOUT_ADJOINT_B = 1 << 12,
-  CUEIG_ABOUT_PULSES = 1 << 13,    // an argument in C, but an option in Go
-  CUEIG_ABOUT_LIST = 1 << 14,      // a place of several devices
-  CUEIG_ABOUT_INTERVAL = 1 << 15,  // a range of values
+  CUEIG_ABOUT_OBSERVABLES = 1 << 13,  // this and the next three: arguments in C, but options in Go
+  CUEIG_ABOUT_SAMPLES = 1 << 14,
+  CUEIG_ABOUT_STATES = 1 << 15,
+  CUEIG_ABOUT_PULSES = 1 << 16,
+  CUEIG_ABOUT_LIST = 1 << 17,      // a place of several devices
+  CUEIG_ABOUT_INTERVAL = 1 << 18,  // a range of values
 };
 
 typedef enum cueig_call {
@@ -39,6 +42,8 @@ typedef enum cueig_call {
   CUEIG_CALL_PULSES,
   CUEIG_CALL_EIGEN_OPERATOR,
   CUEIG_CALL_NEW_HAMILTONIAN_OF,
+  CUEIG_CALL_EVOLVE,
+  CUEIG_CALL_NEW_LINDBLADIAN,
   CUEIG_CALL_PAIRS,
 } cueig_call;
 
@@ -75,7 +80,7 @@ cueig_status cueig_options_check_range(const cueig_options *options, int64_t n, 
 typedef struct cueig_named_options {
   cueig_options options;
   unsigned topics;
-  int64_t pulses;
+  int64_t pulses, every;
 } cueig_named_options;
 
 // All the rules above, for a binding that sizes the results before it makes the call. `owner` holds

@@ -103,6 +103,7 @@ void cueig_hamiltonian_destroy(cueig_hamiltonian *h) {
   cueig_solver_destroy(h->solver);
   cueig_room_free(&h->matrices.room);
   cueig_operator_destroy(h->sum);
+  cueig_system_free(&h->system);
   cueig_room_free(&h->expanded);
   cueig_room_free(&h->workspace);
   cueig_room_free(&h->staging);
@@ -142,6 +143,22 @@ int64_t cueig_first_not_finite(const double *x, int64_t count) {
   int64_t i = 0;
   while (i < count && isfinite(x[i])) i++;
   return i;
+}
+
+cueig_status cueig_refuse_row(const double *c, int64_t width, int64_t slices, int64_t row,
+                              cueig_error *error) {
+  const int64_t k = cueig_first_not_finite(c + row * width, width);
+  const int64_t pulse = row / slices, slice = row % slices;
+  if (k < width) {
+    cueig_describe(error, CUEIG_ERROR_NOT_FINITE,
+                   "the coefficient of operator %" PRId64 " in slice %" PRId64 " of pulse %" PRId64
+                   " is NaN or infinite",
+                   k, slice, pulse);
+  } else {
+    cueig_describe(error, CUEIG_ERROR_NOT_FINITE,
+                   "H dt is past float64 in slice %" PRId64 " of pulse %" PRId64, slice, pulse);
+  }
+  return cueig_name_place(error, pulse, slice, k < width ? k : -1);
 }
 
 cueig_status cueig_hamiltonian_check_rows(const cueig_hamiltonian *h, const double *c,

@@ -2,6 +2,7 @@
 #ifndef CUEIG_DYNAMICS_HAMILTONIAN_H
 #define CUEIG_DYNAMICS_HAMILTONIAN_H
 
+#include "dynamics/march/system.h"
 #include "operator/matrices.h"
 #include "solver/solver.h"
 
@@ -15,6 +16,8 @@ struct cueig_hamiltonian {
   // If it was made of operators: their terms, each operator a part; and their matrices on the host.
   cueig_operator *sum;
   cueig_room expanded;
+
+  cueig_system system;  // for trajectories
 };
 
 // Starts the solver on a problem of the given type.
@@ -32,6 +35,10 @@ cueig_status cueig_hamiltonian_plan(cueig_hamiltonian *h, cueig_work work, int64
 
 // The operators where the plan runs, for one of the listed devices.
 cueig_operators cueig_hamiltonian_operators(const cueig_hamiltonian *h, int64_t device);
+
+// Refuses a row of `c`, counted through pulses of so many slices, whose H dt is not finite.
+cueig_status cueig_refuse_row(const double *c, int64_t width, int64_t slices, int64_t row,
+                              cueig_error *error);
 
 // The index of the first double that is NaN or infinite, or `count`.
 int64_t cueig_first_not_finite(const double *x, int64_t count);

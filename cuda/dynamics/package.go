@@ -1,7 +1,7 @@
 //go:build cgo
 
-// Package dynamics has Hamiltonians and their public calls: sweep.c and pulse.c list the steps. It
-// gets its plans from solver.
+// Package dynamics has Hamiltonians and their public calls: sweep.c, pulse.c and trajectory.c list
+// the steps. It gets its plans from solver.
 package dynamics
 
 // #cgo CFLAGS: -std=gnu11 -I${SRCDIR}/..
@@ -18,6 +18,7 @@ import (
 	_ "github.com/cueig/cueig/cuda/dense/common"
 	_ "github.com/cueig/cueig/cuda/dynamics/device"
 	_ "github.com/cueig/cueig/cuda/dynamics/host"
+	_ "github.com/cueig/cueig/cuda/dynamics/march"
 	_ "github.com/cueig/cueig/cuda/dynamics/walk"
 	_ "github.com/cueig/cueig/cuda/gpu"
 	_ "github.com/cueig/cueig/cuda/kernels/batch"

@@ -7,22 +7,6 @@
 #include "dynamics/host/walker.h"
 #include "dynamics/method.h"
 
-static cueig_status refuse_row(const cueig_pulses *call, int64_t row, cueig_error *error) {
-  const int64_t width = call->operators.count,
-                k = cueig_first_not_finite(call->c + row * width, width);
-  const int64_t pulse = row / call->slices, slice = row % call->slices;
-  if (k < width) {
-    cueig_describe(error, CUEIG_ERROR_NOT_FINITE,
-                   "the coefficient of operator %" PRId64 " in slice %" PRId64 " of pulse %" PRId64
-                   " is NaN or infinite",
-                   k, slice, pulse);
-  } else {
-    cueig_describe(error, CUEIG_ERROR_NOT_FINITE,
-                   "H dt is past float64 in slice %" PRId64 " of pulse %" PRId64, slice, pulse);
-  }
-  return cueig_name_place(error, pulse, slice, k < width ? k : -1);
-}
-
 static cueig_status check_targets(const cueig_pulses *call, cueig_error *error) {
   const int64_t n = call->operators.n, count = call->count * n * n;
   if (count == 0) return CUEIG_OK;
@@ -47,7 +31,8 @@ static cueig_status begin_pulses(cueig_hamiltonian *h, cueig_pulses *call,
   if (!isfinite(call->dt))
     return cueig_fail(error, CUEIG_ERROR_NOT_FINITE, "dt is NaN or infinite");
   const int64_t bad = cueig_survey_slices(call, h->matrices.norms);
-  return bad < 0 ? CUEIG_OK : refuse_row(call, bad, error);
+  if (bad < 0) return CUEIG_OK;
+  return cueig_refuse_row(call->c, call->operators.count, call->slices, bad, error);
 }
 
 static cueig_status walk(cueig_hamiltonian *h, cueig_pulses *call, cueig_error *error) {

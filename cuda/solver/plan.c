@@ -55,6 +55,8 @@ static crossing crossing_of(const cueig_request *request) {
   if (goes_singly(request)) return (crossing){"order", n, matrix_table[type].gpu};
   if (request->work == CUEIG_WORK_PRODUCTS)
     return (crossing){"a multiplication count of", count, PRODUCT_MULTIPLICATIONS};
+  if (request->work == CUEIG_WORK_TRAJECTORIES)
+    return (crossing){"an entry count, in a long pulse, of", count, TRAJECTORY_ENTRIES};
   if (request->work == CUEIG_WORK_BATCH) {
     return (crossing){"an entry count of", count * n * n, batch_table[type].gpu};
   }
@@ -203,6 +205,10 @@ cueig_status cueig_plan_make(cueig_plan *plan, const cueig_request *request,
   CUEIG_TRY(explain_backend(&d, request));
   plan->backend = on_gpu ? CUEIG_BACKEND_GPU : CUEIG_BACKEND_CPU;
   if (request->work == CUEIG_WORK_PRODUCTS) return CUEIG_OK;  // they need no engine
+  if (request->work == CUEIG_WORK_TRAJECTORIES) {  // nor do these, and the code is our own
+    plan->algorithm = on_gpu ? CUEIG_ALGORITHM_FUSED : CUEIG_ALGORITHM_BUILTIN;
+    return CUEIG_OK;
+  }
   CUEIG_TRY(!on_gpu  ? choose_on_cpu(&d, request)
             : singly ? choose_for_matrix(&d)
                      : choose_for_pieces(&d));

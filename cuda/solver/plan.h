@@ -9,6 +9,7 @@ typedef enum cueig_work {
   CUEIG_WORK_MATRIX,
   CUEIG_WORK_BATCH,
   CUEIG_WORK_PULSES,
+  CUEIG_WORK_TRAJECTORIES,  // counted by the entries that a term of their series meets
   CUEIG_WORK_PRODUCTS
 } cueig_work;
 

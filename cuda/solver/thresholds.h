@@ -38,6 +38,10 @@ enum { FEW_MEMBERS = 5, FEW_FROM_ORDER = 129 };
 // twice the GPU's time, at every order from 2 to 27.
 enum { PULSE_ENTRIES = 1024 };
 
+// Trajectories go to the GPU once each term of the series meets so many entries, and the whole call
+// so many. These are estimates: the CPU then needs 0.7 microseconds for a term, and 0.5 ms in all.
+enum { TRAJECTORY_ENTRIES = 1024, TRAJECTORY_WORK = 1 << 19 };
+
 // Products with eigenvectors go to the GPU from so many multiplications, those of order 512. This
 // one is an estimate: the CPU then needs a few milliseconds, and the transfers less than one.
 enum { PRODUCT_MULTIPLICATIONS = 1 << 27 };

@@ -5,7 +5,9 @@
 #include "kernels/common/image.h"
 
 #define CUEIG_DYNAMICS_IMAGES(X) \
+  X("dynamics", march)           \
   X("dynamics", stack)           \
+  X("dynamics", states)          \
   X("dynamics", team)
 
 CUEIG_DYNAMICS_IMAGES(CUEIG_DECLARE_IMAGE)

@@ -1,6 +1,7 @@
 //go:build cgo
 
-// Package dynamics is the device code for pulses. It builds on kernels/common and kernels/operator.
+// Package dynamics is the device code for pulses and trajectories. It builds on kernels/common and
+// kernels/operator.
 package dynamics
 
 // #cgo CFLAGS: -std=gnu11 -I${SRCDIR}/../..
@@ -10,6 +11,7 @@ import (
 	"embed"
 
 	_ "github.com/cueig/cueig/cuda/kernels/common"
+	_ "github.com/cueig/cueig/cuda/kernels/operator"
 )
 
 //go:embed *.h images/*.fatbin
