@@ -48,7 +48,7 @@ static void make_series(cueig_schedule *s, int rung) {
   for (; degree < CUEIG_RUNG_WEIGHTS - 1; degree++) {
     const int k = degree + 1;  // the slope of polynomial k is up to k^2 times its size
     const double steepness = s->is_gradient ? fmax(k * k / theta, 1) : 1;
-    if ((double)w[k] * pow(growth, k) * steepness < NEGLIGIBLE) break;
+    if (fabs((double)(w[k] / total)) * pow(growth, k) * steepness < NEGLIGIBLE) break;
   }
   s->degrees[rung] = degree;
   for (int k = 0; k <= degree; k++)
