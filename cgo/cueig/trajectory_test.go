@@ -444,10 +444,10 @@ func TestLindbladianRefusesOperators(t *testing.T) {
 func TestTrajectoryProgressAndCancellation(t *testing.T) {
 	onRoutes(t, trajectoryPlaces, func(t *testing.T, r *route) {
 		s := newDice(7).system(40, 2, 0)
-		x, e := newTrial(t, s, 2, 12, 1, 0.3), s.on(t, r)
+		x, e := newTrial(t, s, 1, 80, 1, 0.03), s.on(t, r)
 		for _, call := range []func(context.Context, ...cueig.Option) error{
 			func(ctx context.Context, opts ...cueig.Option) error {
-				return e.Evolve(ctx, new(cueig.Trajectory), x.states, x.c, x.dt, append(opts, cueig.KeepStates(), cueig.MemoryLimit(1<<14))...)
+				return e.Evolve(ctx, new(cueig.Trajectory), x.states, x.c, x.dt, append(opts, cueig.KeepStates(), cueig.MemoryLimit(1<<15))...)
 			},
 			func(ctx context.Context, opts ...cueig.Option) error {
 				_, err := e.StateGradient(ctx, make([]complex128, len(x.c)), x.states, x.states, x.c, x.dt, opts...)

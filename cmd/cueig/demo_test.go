@@ -97,6 +97,22 @@ func TestDemoWithNoArguments(t *testing.T) {
 	}
 }
 
+func TestDecayDemo(t *testing.T) {
+	// The closed form has a branch for each kind of damping, and the last is stiff.
+	for _, flags := range []string{"", "--drive 1e-4 --t2 10", "--t1 1e-6 --t2 2e-6 --drive 1e5 --slices 3"} {
+		path := filepath.Join(t.TempDir(), "decay.svg")
+		got := tool(t, "", append([]string{"demo", "decay", "--plot", path}, strings.Fields(flags)...)...)
+		picture, err := os.ReadFile(path)
+		if got.status != 0 || !strings.Contains(got.stdout, "excited, at 200 ns") || !strings.Contains(got.stdout, "against ns") ||
+			err != nil || !strings.Contains(string(picture), "time (ns)") {
+			t.Errorf("%q gave %+v, and the picture: %v", flags, got, err)
+		}
+	}
+	if got := tool(t, "", "demo", "decay", "--t2", "301"); got.status == 0 || !strings.Contains(got.stderr, "twice t1") {
+		t.Errorf("an impossible T2 gave %+v", got)
+	}
+}
+
 func TestAlgorithmIsHonoured(t *testing.T) {
 	if r := ask[[]float64](t, "", "demo", "ising", "--algorithm", "builtin"); r.Algorithm != "builtin" || r.Backend != "cpu" {
 		t.Errorf("ran by %s on the %s", r.Algorithm, r.Backend)

@@ -4,11 +4,13 @@
 //
 //	H = delta n0 + sum alpha n (n - 1)/2 + g (a0'a1 + a1'a0) + sum x (a + a')/2 + y i (a' - a)/2,
 //
-// where the drives x and y of each transmon are constant within a slice.
+// where the drives x and y of each transmon are constant within a slice. With -decay, the pulse
+// is then shaped again under T1 and T2: see decay.go.
 package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"log"
 	"math"
@@ -66,64 +68,90 @@ func coefficients(parameters []float64) []float64 {
 	return c
 }
 
-// design returns the coefficients of a pulse whose infidelity is below the goal.
-func design(ctx context.Context, h *cueig.Hamiltonian[complex128]) ([]float64, error) {
+// A merit returns the fidelity of a pulse, and stores its derivative by each coefficient in slopes.
+type merit func(slopes, c []float64) (float64, error)
+
+func gateFidelity(ctx context.Context, h *cueig.Hamiltonian[complex128]) merit {
 	target, grad := cnot(), make([]complex128, steps*width)
+	return func(slopes, c []float64) (float64, error) {
+		overlap, err := h.Gradient(ctx, grad, target, c, dt)
+		for i := range slopes {
+			slopes[i] = 2 * real(cmplx.Conj(overlap)*grad[i]) / 16
+		}
+		return real(overlap*cmplx.Conj(overlap)) / 16, err
+	}
+}
+
+// shape lowers the infidelity, until it is below the goal or so many iterations have passed.
+func shape(fidelity merit, start []float64, iterations int) (*optimize.Result, error) {
 	var at []float64 // the last parameters: one call gives both the value and the slopes
-	var overlap complex128
+	var value float64
 	var failure error
+	byCoefficient := make([]float64, steps*width)
 	evaluate := func(parameters []float64) {
 		if failure == nil && !slices.Equal(parameters, at) {
 			at = append(at[:0], parameters...)
-			overlap, failure = h.Gradient(ctx, grad, target, coefficients(at), dt)
+			value, failure = fidelity(byCoefficient, coefficients(at))
 		}
 	}
-	infidelity := func() float64 { return 1 - real(overlap*cmplx.Conj(overlap))/16 }
 	problem := optimize.Problem{
 		Func: func(parameters []float64) float64 {
 			evaluate(parameters)
-			return infidelity()
+			return 1 - value
 		},
 		Grad: func(slopes, parameters []float64) {
 			evaluate(parameters)
 			for i, p := range parameters {
-				byDrive := -2 * real(cmplx.Conj(overlap)*grad[i/drives*width+1+i%drives]) / 16
-				slopes[i] = byDrive * strongest * math.Cos(p)
+				slopes[i] = -byCoefficient[i/drives*width+1+i%drives] * strongest * math.Cos(p)
 			}
 		},
 		Status: func() (optimize.Status, error) {
-			if failure == nil && at != nil && infidelity() < goal {
+			if failure == nil && 1-value < goal {
 				return optimize.FunctionThreshold, nil
 			}
 			return optimize.NotTerminated, failure
 		},
 	}
+	return optimize.Minimize(problem, start, &optimize.Settings{MajorIterations: iterations}, &optimize.LBFGS{})
+}
 
+// design returns the parameters of a pulse whose infidelity, with no decay, is near the goal.
+func design(ctx context.Context) ([]float64, error) {
+	h, err := cueig.NewHamiltonianOf[complex128](operators())
+	if err != nil {
+		return nil, err
+	}
+	defer h.Close()
 	start := make([]float64, steps*drives)
 	for i := range start {
 		start[i] = 0.1 * math.Sin(math.Pi*float64(i/drives)/steps)
 	}
-	result, err := optimize.Minimize(problem, start, &optimize.Settings{MajorIterations: 2000}, &optimize.LBFGS{})
+	result, err := shape(gateFidelity(ctx, h), start, 2000)
 	if err != nil {
 		return nil, err
 	}
 	if result.Status != optimize.FunctionThreshold {
 		return nil, fmt.Errorf("L-BFGS stopped at an infidelity of %g: %v", result.F, result.Status)
 	}
-	fmt.Printf("%d iterations, %v: fidelity %.6f\n", result.MajorIterations, result.Runtime, 1-infidelity())
-	return coefficients(at), nil
+	fmt.Printf("%d iterations, %v: fidelity %.6f\n", result.MajorIterations, result.Runtime, 1-result.F)
+	return result.X, nil
 }
 
 func main() {
-	h, err := cueig.NewHamiltonianOf[complex128](operators())
+	iterations := flag.Int("decay", 0, "shape the pulse for so many more `iterations` under T1 and T2")
+	flag.Parse()
+	parameters, err := design(context.Background())
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer h.Close()
-	c, err := design(context.Background(), h)
-	if err != nil {
-		log.Fatal(err)
+	if *iterations > 0 {
+		var before, after float64
+		if parameters, before, after, err = redesign(context.Background(), parameters, *iterations); err != nil {
+			log.Fatal(err)
+		}
+		fmt.Printf("with T1 = %g ns and T2 = %g ns: fidelity %.6f, and %.6f when shaped again\n", t1, t2, before, after)
 	}
+	c := coefficients(parameters)
 	fmt.Println("t/ns  x0/MHz  y0/MHz  x1/MHz  y1/MHz")
 	for step := range steps {
 		fmt.Printf("%4.1f", duration*float64(step)/steps)

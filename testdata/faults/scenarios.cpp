@@ -223,6 +223,52 @@ void hamiltonian(cueig_backend backend, int n) {
   note(gradient);
 }
 
+// A ladder of so many levels, driven and decaying. dt and the limit choose the stepper.
+void lindbladian(cueig_backend backend, int n, double dt, int64_t memory_limit) {
+  const auto ladder = [n](bool is_hermitian) {
+    std::vector<int64_t> rows, cols;
+    for (int64_t i = 1; i < n; i++) {
+      for (int side = 0; side <= is_hermitian; side++) {
+        rows.push_back(i - 1 + side);
+        cols.push_back(i - side);
+      }
+    }
+    const std::vector<double> ones(rows.size(), 1);
+    const int64_t stride = 1;
+    int64_t factor = 0;
+    cueig_operator *op = nullptr;
+    step(cueig_operator_create, &op, n);
+    Owned<cueig_operator> owner{op, cueig_operator_destroy};
+    step(cueig_operator_add_sparse, op, CUEIG_FLOAT64, n, ones.size(), rows.data(), cols.data(),
+         ones.data(), &factor);
+    step(cueig_operator_add_term, op, 1, 0, 1, &factor, &stride);
+    return owner;
+  };
+  const auto drive = ladder(true), jump = ladder(false);
+  const cueig_operator *const operators[] = {drive.get(), jump.get()};
+  cueig_options options = on(backend);
+  cueig_lindbladian *l = nullptr;
+  step(cueig_lindbladian_create, &l, operators, 1, operators + 1, 1, &options);
+  const Owned<cueig_lindbladian> owner{l, cueig_lindbladian_destroy};
+
+  options.progress = progress;
+  options.memory_limit = memory_limit;
+  const double c = 0.5;
+  std::vector<Complex> rho(n * n), last(n * n), observed(2), overlap(1), gradient(1);
+  rho[n + 1] = 1;
+  const cueig_experiment experiment = {sizeof experiment, &c, 1, 1, dt, rho.data(), 1};
+  const cueig_trajectory trajectory = {sizeof trajectory, 1, operators, 1, last.data(),
+                                       observed.data()};
+  step(cueig_lindbladian_evolve, l, &experiment, &trajectory, &options, nullptr);
+  if (!memory_limit) {
+    step(cueig_lindbladian_state_gradient, l, &experiment, rho.data(), 1, &options, overlap.data(),
+         gradient.data());
+  }
+  note(last);
+  note(observed);
+  note(gradient);
+}
+
 // A sweep of one small matrix, whose vectors wait in the workspace.
 void one_point() {
   constexpr int n = 5;
@@ -301,6 +347,10 @@ const std::vector<Scenario> scenarios = {
     {"hamiltonian-cpu", [] { hamiltonian(CPU, 3); }},
     {"hamiltonian", [] { hamiltonian(GPU, 3); }},
     {"hamiltonian-stacks", [] { hamiltonian(GPU, 33); }},
+    {"lindbladian-cpu", [] { lindbladian(CPU, 9, 0.1, 0); }},
+    {"lindbladian", [] { lindbladian(GPU, 3, 0.1, 0); }},
+    {"lindbladian-stiff", [] { lindbladian(GPU, 2, 1000, 0); }},
+    {"lindbladian-lean", [] { lindbladian(GPU, 9, 1e-4, 16 << 10); }},
     {"metric-cpu", [] { metric(CPU, CUEIG_ALGORITHM_BUILTIN, 5); }},
     {"metric", [] { metric(GPU, CUEIG_ALGORITHM_CUSOLVER, 129); }},
     {"unitary-cpu", [] { unitary(CPU); }},

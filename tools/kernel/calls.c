@@ -165,6 +165,39 @@ static double team_pulse(trial *t) { return pulse(t, 27, 0.1); }
 static double stacked_pulse(trial *t) { return pulse(t, t->n, 0.01); }
 static double stiff_pulse(trial *t) { return pulse(t, 9, 1000); }
 
+// The end of a trajectory of a band matrix, an observable at each slice, and then a gradient.
+static number *trajectory_on(trial *t, cueig_backend backend, int64_t n) {
+  const cueig_options options = {sizeof options, backend};
+  const void *operators[] = {narrowed(t->scalar, random_hermitian(t, n, n, 1), n * n)};
+  const double c[] = {0.3, -0.2};
+  number *state = random_numbers(t, n, 1), *results = allocate(n + 6, sizeof *results);
+  for (int64_t i = 0; i < n; i++) state[i] /= sqrt((double)n);
+  cueig_operator *b;
+  cueig_hamiltonian *h;
+  int64_t factor;
+  must(t, cueig_operator_create(&b, n, &t->error));
+  must(t, cueig_operator_add_dense(b, t->scalar->type, operators[0], n, &factor, &t->error));
+  must(t, cueig_operator_add_term(b, 1, 0, 1, &factor, &(int64_t){1}, &t->error));
+  must(t, cueig_hamiltonian_create(&h, t->scalar->type, operators, 1, n, &options, &t->error));
+  const cueig_operator *observable = b;
+  const cueig_experiment experiment = {sizeof experiment, c, 1, 2, 0.1, state, 1};
+  const cueig_trajectory trajectory = {sizeof trajectory, 1, &observable, 1, results, results + n};
+  must(t, cueig_hamiltonian_evolve(h, &experiment, &trajectory, &options, NULL, &t->error));
+  must(t, cueig_hamiltonian_state_gradient(h, &experiment, state, 1, &options, results + n + 3,
+                                           results + n + 4, &t->error));
+  cueig_hamiltonian_destroy(h);
+  cueig_operator_destroy(b);
+  return results;
+}
+
+static double trajectory(trial *t, int64_t n) {
+  return distance(trajectory_on(t, CUEIG_BACKEND_GPU, n), trajectory_on(t, CUEIG_BACKEND_CPU, n),
+                  n + 6);
+}
+
+static double block_trajectory(trial *t) { return trajectory(t, 27); }
+static double grid_trajectory(trial *t) { return trajectory(t, 520); }
+
 const stage call_stages[] = {
     {"a matrix in blocks",
      " survey connect gather small_blocks dither scatter audit_small audit_matrix audit_weights "
@@ -189,5 +222,8 @@ const stage call_stages[] = {
      stacked_pulse},
     {"a pulse of long slices", " stack_weigh_by_phase stack_weigh_by_mean_phase ", false,
      stiff_pulse},
+    {"a trajectory of order 27", " march_block_12 march_contract states_observe states_pass ",
+     false, block_trajectory},
+    {"a trajectory of order 520", " march_grid_20 ", false, grid_trajectory},
     {0},
 };

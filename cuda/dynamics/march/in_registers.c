@@ -9,8 +9,8 @@
 
 enum { WARP = 32, MOST_SPLIT = 5 };
 
-#define BLOCK_HAND(width, threads) {"march_block_" #width, width, threads, false},
-#define GRID_HAND(width, threads) {"march_grid_" #width, width, threads, true},
+#define BLOCK_HAND(width, threads, batch) {"march_block_" #width, width, threads, false},
+#define GRID_HAND(width, threads, batch) {"march_grid_" #width, width, threads, true},
 static const cueig_hand hands[] = {CUEIG_BLOCK_MARCHES(BLOCK_HAND) CUEIG_GRID_MARCHES(GRID_HAND)};
 
 static cueig_kernel contraction = {&cueig_image_march, "march_contract", CUEIG_CONTRACT_THREADS};

@@ -82,67 +82,118 @@ class GridBoard {
   int own_, mirror_, turn_, cols_[WIDTH];
 };
 
-template <int WIDTH, template <int> class Board>
+// Makes the sums depend on all of x, and leaves them as they are. Otherwise the compiler starts a
+// load only once it has used the one but last, and a gather takes many times a load's latency.
+template <int COUNT>
+DEVICE void wait_for(const double (&x)[COUNT], double (&sums)[2], int zero) {
+  int bits = 0;
+#pragma unroll
+  for (int e = 0; e < COUNT; e++) bits |= __double2loint(x[e]);
+#pragma unroll
+  for (double &sum : sums)
+    sum = __hiloint2double(__double2hiint(sum), __double2loint(sum) | (bits & zero));
+}
+
+// What a thread knows of its row.
+template <int WIDTH, int BATCH, class Board>
+struct Row {
+  Board board;
+  bool writes;  // it is the first of those that share the row
+  int own;      // the row's place among all the lanes' elements
+  double b[WIDTH];
+
+  // Every thread gives its row's element of a term, and gets that of B times it.
+  DEVICE double multiply(const cueig_march_args &args, double term) {
+    board.post(term, writes);
+    double sums[2] = {};
+#pragma unroll
+    for (int first = 0; first < WIDTH; first += BATCH) {
+      double x[BATCH];
+#pragma unroll
+      for (int e = 0; e < BATCH; e++) x[e] = board[first + e];
+      if (BATCH > 2) wait_for(x, sums, args.zero);
+#pragma unroll
+      for (int e = 0; e < BATCH; e++) sums[e % 2] = fma(b[first + e], x[e], sums[e % 2]);
+    }
+    double sum = sums[0] + sums[1];
+#pragma unroll 1
+    for (int bit = 0; bit < args.deal.split; bit++) sum += from_partner(sum, 1 << bit);
+    return sum;
+  }
+
+  // Stores its element of one of an array's sets of lanes.
+  DEVICE void store(const cueig_march &m, double *sets, int set, double x) const {
+    if (sets && writes) sets[int64_t{set} * int(m.lanes * m.length) + own] = x;
+  }
+};
+
+template <class Row>
+DEVICE double step_forward(const cueig_march_args &args, Row &row, int s, double x) {
+  const cueig_march &m = args.march;
+  const int degree = m.steps[s].degree, series = m.steps[s].series;
+  double term = x, before = 0, sum = m.weights[series] * x;
+#pragma unroll 1
+  for (int k = 0; k < degree; k++) {
+    row.store(m, m.terms, s * int(m.depth) + k, term);
+    const double w = m.weights[series + k + 1];  // it arrives during the wait
+    const double next = fma(k ? 2.0 : 1.0, row.multiply(args, term), before);
+    sum = fma(w, next, sum);
+    before = term;
+    term = next;
+  }
+  return sum;
+}
+
+template <class Row>
+DEVICE double step_adjoint(const cueig_march_args &args, Row &row, int s, double y) {
+  const cueig_march &m = args.march;
+  const int degree = m.steps[s].degree, series = m.steps[s].series;
+  double term = m.weights[series + degree] * y, before = 0;
+#pragma unroll 1
+  for (int k = degree - 1; k >= 0; k--) {
+    const double scaled = k ? 2 * term : term, rest = fma(m.weights[series + k], y, before);
+    row.store(m, m.terms, s * int(m.depth) + k, scaled);
+    before = term;
+    term = row.multiply(args, scaled) + rest;
+  }
+  return term;
+}
+
+template <int WIDTH, int BATCH, class Board>
 DEVICE void march(const cueig_march_args &args) {
   const cueig_march &m = args.march;
   const cueig_deal &deal = args.deal;
-  const int thread = Board<WIDTH>::thread(), row = thread >> deal.split;
-  const int lane = Board<WIDTH>::lane(args), pulse = lane / int(m.lanes / m.pulses);
-  const bool writes = row < m.length && thread == row << deal.split;
-  const bool is_adjoint = m.heading == CUEIG_ADJOINT;
-  const int own = lane * m.length + row, all = m.lanes * m.length;
+  const int thread = Board::thread(), index = thread >> deal.split, lane = Board::lane(args);
+  const int pulse = lane / (int(m.lanes) / int(m.pulses)), count = m.count;
+  const bool is_real = index < m.length;
+  Row<WIDTH, BATCH, Board> row = {
+      {args, index}, is_real && thread == index << deal.split, lane * int(m.length) + index};
 
-  Board<WIDTH> board(args, row);
-  double x = row < m.length ? m.states[own] : 0;
-  for (int done = 0; done < int(m.count); done++) {
-    const int s = m.heading == CUEIG_FORWARD ? done : int(m.count) - 1 - done;
-    const int degree = m.steps[s].degree, series = m.steps[s].series;
+  double x = is_real ? m.states[row.own] : 0;
+  for (int done = 0; done < count; done++) {
+    const int s = m.heading == CUEIG_FORWARD ? done : count - 1 - done;
     const double *c = m.coefficients + (s * m.pulses + pulse) * m.owners;
-    double b[WIDTH];
 #pragma unroll
     for (int e = 0; e < WIDTH; e++) {
       const int at = e * deal.threads + thread;
-      b[e] = __ldg(deal.values + at) * __ldg(c + __ldg(deal.owners + at));
+      row.b[e] = __ldg(deal.values + at) * __ldg(c + __ldg(deal.owners + at));
     }
-
-    // Forwards x becomes the sum. In the adjoint it stays y.
-    double term = x, before = 0;
-    (is_adjoint ? term : x) *= m.weights[series + (is_adjoint ? degree : 0)];
-#pragma unroll 1
-    for (int left = degree - 1; left >= 0; left--) {
-      const int k = is_adjoint ? left : degree - 1 - left;
-      const double w = __ldg(m.weights + series + k + !is_adjoint), f = k ? 2 : 1;
-      board.post(term, writes);
-      if (m.terms && writes) m.terms[(s * m.depth + k) * all + own] = is_adjoint ? f * term : term;
-
-      double even = 0, odd = 0;
-#pragma unroll
-      for (int e = 0; e < WIDTH; e += 2) {
-        even = fma(b[e], board[e], even);
-        odd = fma(b[e + 1], board[e + 1], odd);
-      }
-      double image = even + odd;
-#pragma unroll 1
-      for (int bit = 0; bit < deal.split; bit++) image += from_partner(image, 1 << bit);
-
-      const double next = fma(f, image, is_adjoint ? fma(w, x, before) : before);
-      before = term;
-      term = next;
-      if (!is_adjoint) x = fma(w, term, x);
-    }
-    if (is_adjoint) x = term;
-    const int sample = m.steps[s].sample;
-    if (sample >= 0 && writes) m.samples[int64_t{sample} * all + own] = x;
+    x = m.heading == CUEIG_ADJOINT ? step_adjoint(args, row, s, x) : step_forward(args, row, s, x);
+    if (m.steps[s].sample >= 0) row.store(m, m.samples, m.steps[s].sample, x);
   }
-  if (writes) m.states[own] = x;
+  row.store(m, m.states, 0, x);
 }
 
 }  // namespace
 
-#define BLOCK_MARCH(width, threads) \
-  KERNEL(march_block_##width, cueig_march_args, threads) { march<width, BlockBoard>(args); }
-#define GRID_MARCH(width, threads) \
-  KERNEL(march_grid_##width, cueig_march_args, threads) { march<width, GridBoard>(args); }
+#define BLOCK_MARCH(width, threads, batch)                 \
+  KERNEL(march_block_##width, cueig_march_args, threads) { \
+    march<width, batch, BlockBoard<width>>(args);          \
+  }
+#define GRID_MARCH(width, threads, batch)                 \
+  KERNEL(march_grid_##width, cueig_march_args, threads) { \
+    march<width, batch, GridBoard<width>>(args);          \
+  }
 
 CUEIG_BLOCK_MARCHES(BLOCK_MARCH)
 CUEIG_GRID_MARCHES(GRID_MARCH)

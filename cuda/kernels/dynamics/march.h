@@ -58,10 +58,12 @@ typedef struct cueig_deal {
   double *values;
 } cueig_deal;
 
-// The kernels, as X(width, the most threads in a block), which a block's registers decide. In the
-// first list a block has a lane to itself, and in the second a row of the grid has.
-#define CUEIG_BLOCK_MARCHES(X) X(12, 1024) X(16, 768) X(20, 768) X(24, 768)
-#define CUEIG_GRID_MARCHES(X) X(20, 320) X(28, 320) X(36, 320)
+// The kernels, as X(width, the most threads in a block, the columns gathered at once). A block's
+// registers decide the last two. In the first list a block has a lane to itself, and in the second
+// a row of the grid has.
+#define CUEIG_BLOCK_MARCHES(X) \
+  X(12, 512, 12) X(16, 512, 16) X(20, 512, 10) X(24, 768, 2) X(14, 1024, 2)
+#define CUEIG_GRID_MARCHES(X) X(20, 320, 20) X(28, 320, 14) X(36, 320, 18)
 
 enum { CUEIG_BARRIER_WORDS = 32 };  // a cache line for each
 
@@ -75,6 +77,8 @@ typedef struct cueig_march_args {
   int32_t order;  // of that matrix, or 0
   unsigned *arrivals;
   double *boards;
+
+  int32_t zero;  // which the compiler cannot know
 } cueig_march_args;
 
 enum { CUEIG_CONTRACT_THREADS = 256 };

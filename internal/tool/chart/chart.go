@@ -1,4 +1,4 @@
-// Package chart draws spectra, as SVG or PNG.
+// Package chart draws spectra and populations, as SVG or PNG.
 package chart
 
 import (

@@ -73,10 +73,10 @@ func runDemo(cmd *cobra.Command, e Engine, s *Settings, m model) error {
 	if err != nil {
 		return err
 	}
-	var ofPulse []workload.Comparison
-	if pulse, ok := m.(*rabiPulse); ok {
+	var ofPulse played
+	if pulse, ok := m.(pulseModel); ok {
 		err := e.Once(func() (err error) {
-			ofPulse, err = pulse.compare(cmd.Context(), s)
+			ofPulse, err = pulse.play(cmd.Context(), s)
 			return err
 		})
 		if err != nil {
@@ -87,7 +87,7 @@ func runDemo(cmd *cobra.Command, e Engine, s *Settings, m model) error {
 	if err != nil {
 		return err
 	}
-	r.unit, r.Known = p.Unit, append(r.Known, ofPulse...)
+	r.unit, r.Known, r.history = p.Unit, append(r.Known, ofPulse.known...), ofPulse.history
 	return e.Once(func() error { return r.deliver(cmd, s, r.printComparison) })
 }
 

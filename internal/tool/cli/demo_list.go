@@ -105,6 +105,15 @@ var demos = []demo{
 		f.Float64Var(&m.Duration, "duration", 20, "length of the pulse, ns")
 		return &m
 	}},
+	{"decay", "A driven qubit with T1 and T2, whose --plot is its populations against time", func(f *pflag.FlagSet) model {
+		m := decayPulse{slices: 400}
+		f.Var(&m.slices, "slices", "steps into which the pulse is cut")
+		f.Float64Var(&m.Drive, "drive", 0.025, "Rabi frequency, GHz")
+		f.Float64Var(&m.T1, "t1", 150, "time of decay, ns")
+		f.Float64Var(&m.T2, "t2", 100, "time of dephasing, ns; at most twice t1")
+		f.Float64Var(&m.Duration, "duration", 200, "length of the pulse, ns")
+		return &m
+	}},
 	{"generalised", "A v = E B v, reduced to an ordinary problem", func(f *pflag.FlagSet) model {
 		var m workload.Generalised
 		f.IntVar(&m.N, "n", 8, "order of the matrices")

@@ -39,25 +39,46 @@ func (r *Report) printComparison(text *bytes.Buffer) {
 	if exact && r.Verdict() == nil {
 		fmt.Fprintln(text, "\nThe result agrees with the known answer, to rounding.")
 	}
+	if r.history != nil {
+		printHistory(text, r.history)
+	}
 	if enough := 256; !r.Stack && len(r.Values) >= enough {
 		printDensity(text, r.Values)
 	}
 }
 
-// printDensity draws a histogram of the levels with block characters, eight steps to a line.
+// A chart in text has so many columns and lines, and eight steps to a line.
+const chartColumns, chartLines, chartSteps = 75, 6, 8 * chartLines
+
+// printDensity draws a histogram of the levels.
 func printDensity(text *bytes.Buffer, levels []float64) {
-	const bins, barWidth, lines = 25, 3, 6
-	blocks := []rune(" ▁▂▃▄▅▆▇█")
-	counts, low, high := chart.Histogram(levels, bins)
+	const barWidth = 3
+	counts, low, high := chart.Histogram(levels, chartColumns/barWidth)
 	tallest := slices.Max(counts)
-	fmt.Fprintln(text, "\nDensity of states")
-	for line := lines - 1; line >= 0; line-- {
-		var row string
-		for _, count := range counts {
-			eighths := (8*lines*count + tallest - 1) / tallest // rounded up, so that a lone level shows
-			row += strings.Repeat(string(blocks[max(0, min(8, eighths-8*line))]), barWidth)
+	printBars(text, "Density of states", low, high, func(column int) int {
+		return (chartSteps*counts[column/barWidth] + tallest - 1) / tallest // rounded up, so that a lone level shows
+	})
+}
+
+// printHistory draws the last level's population.
+func printHistory(text *bytes.Buffer, h *chart.History) {
+	level, last := len(h.Names)-1, len(h.Times)-1
+	printBars(text, fmt.Sprintf("Population of the %s level, from 0 to 1, against ns", h.Names[level]), h.Times[0], h.Times[last],
+		func(column int) int {
+			return int(math.Round(chartSteps * h.Populations[level][column*last/(chartColumns-1)]))
+		})
+}
+
+// printBars draws with block characters. A height is in steps.
+func printBars(text *bytes.Buffer, title string, low, high float64, height func(column int) int) {
+	blocks := []rune(" ▁▂▃▄▅▆▇█")
+	fmt.Fprintf(text, "\n%s\n", title)
+	for line := chartLines - 1; line >= 0; line-- {
+		row := make([]rune, chartColumns)
+		for column := range row {
+			row[column] = blocks[max(0, min(8, height(column)-8*line))]
 		}
-		fmt.Fprintln(text, strings.TrimRight(row, " "))
+		fmt.Fprintln(text, strings.TrimRight(string(row), " "))
 	}
-	fmt.Fprintf(text, "%-12.4g%*.4g\n", low, bins*barWidth-12, high)
+	fmt.Fprintf(text, "%-12.4g%*.4g\n", low, chartColumns-12, high)
 }

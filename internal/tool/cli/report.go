@@ -37,6 +37,7 @@ type Report struct {
 	errors              *accuracy.Errors // with --check
 	parameter           string           // of a sweep
 	points              []float64        // its values
+	history             *chart.History   // of a demo that is played in time
 }
 
 // A Cluster says how an MPI job went.
@@ -74,7 +75,7 @@ func (r *Report) deliver(cmd *cobra.Command, s *Settings, printText func(*bytes.
 	if _, err := text.WriteTo(cmd.OutOrStdout()); err != nil {
 		return err
 	}
-	return errors.Join(r.Verdict(), r.draw(cmd, s.plot, chart.Spectrum.DrawLevels), r.draw(cmd, s.plotDensity, chart.Spectrum.DrawDensity))
+	return errors.Join(r.Verdict(), r.draw(cmd, s.plot, r.drawMain), r.draw(cmd, s.plotDensity, chart.Spectrum.DrawDensity))
 }
 
 // Verdict returns an error if the check failed, or a known answer was missed.
@@ -152,6 +153,15 @@ func formatSeconds(seconds float64) string {
 		return fmt.Sprintf("%.3g ms", 1000*seconds)
 	}
 	return fmt.Sprintf("%.2f s", seconds)
+}
+
+// drawMain draws the populations if there are any, and otherwise the levels.
+func (r *Report) drawMain(spectrum chart.Spectrum, w io.Writer, f chart.Format) error {
+	if r.history == nil {
+		return spectrum.DrawLevels(w, f)
+	}
+	r.history.Title = fmt.Sprintf("%s %s", r.title, r.unit)
+	return r.history.Draw(w, f)
 }
 
 func (r *Report) draw(cmd *cobra.Command, path string, draw func(chart.Spectrum, io.Writer, chart.Format) error) error {
