@@ -131,12 +131,12 @@ func TestTrajectoryOfTheChain(t *testing.T) {
 	})
 }
 
-// The chains reach each kernel: on a GPU, the last three take a grid.
-func TestTrajectoryOfEachChain(t *testing.T) {
+// These reach each kernel: on a GPU, the last three take a grid.
+func TestTrajectoryByEachKernel(t *testing.T) {
 	onRoutes(t, trajectoryPlaces, func(t *testing.T, r *route) {
 		for _, s := range []system{
 			transmonChain(3, false), transmonChain(4, false), transmonChain(5, false), transmonChain(2, true), transmonChain(3, true),
-			transmonChain(6, false), newDice(1).system(600, 1, 0), newDice(1).system(34, 1, 1),
+			{operators: []op.Operator{spinSum(9, "X")}}, newDice(1).system(600, 1, 0), transmonChain(6, false), transmonChain(4, true),
 		} {
 			t.Run(fmt.Sprintf("n=%d/open=%v", s.order(), s.open), func(t *testing.T) {
 				wantStepper(t, newTrial(t, s, 1, 2, 1, 0.01).check(t, s.on(t, r)), byTable)

@@ -21,7 +21,7 @@ import (
 
 const (
 	alpha    = -0.25 // GHz
-	duration = 10.0  // ns
+	duration = 9.0   // ns
 	levels   = 4
 	slices   = 400
 	every    = 20
@@ -74,7 +74,7 @@ func main() {
 	fmt.Println("      -- raised cosine --   ------- DRAG ------")
 	fmt.Println("t/ns   excited     leaked    excited     leaked")
 	for i := range plain {
-		fmt.Printf("%4.1f  %8.6f  %9.2e   %8.6f  %9.2e\n", duration*float64(i*every)/slices,
+		fmt.Printf("%4.2f  %8.6f  %9.2e   %8.6f  %9.2e\n", duration*float64(i*every)/slices,
 			plain[i].excited, plain[i].leaked, drag[i].excited, drag[i].leaked)
 	}
 }

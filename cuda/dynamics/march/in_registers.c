@@ -52,7 +52,8 @@ static shape shape_for(const cueig_card *card, cueig_hand hand, int64_t length, 
   s.blocks = cueig_ceil_div(threads, s.threads);
   s.together = cueig_min(units / s.blocks, lanes);
   if (s.together == 0 || !card->cooperative) return s;
-  const double term = GRID_TERM_NS + hand.split * BLOCK_SHUFFLE_NS +
+  const double term = GRID_BARRIER_NS + (double)s.blocks * GRID_BLOCK_NS +
+                      hand.split * BLOCK_SHUFFLE_NS +
                       (double)(s.threads * hand.width) * BLOCK_SLOT_NS;
   s.nanoseconds = (double)cueig_ceil_div(lanes, s.together) * term;
   return s;

@@ -141,6 +141,14 @@ static double estimate_entries(const cueig_system *system) {
   return in_row * (double)system->length;
 }
 
+// For a closed system's matrices, which may be mostly zeros.
+static double count_entries(const cueig_operators *matrices) {
+  int64_t parts = 0;
+  for (int64_t i = 0; i < matrices->count * cueig_doubles_in_operator(matrices); i++)
+    parts += matrices->data[i] != 0;
+  return 2 * (double)parts;
+}
+
 cueig_status cueig_system_measure(cueig_system *system, const cueig_matrices *matrices,
                                   const cueig_operator *sum, cueig_error *error) {
   if (system->length) return CUEIG_OK;
@@ -151,7 +159,7 @@ cueig_status cueig_system_measure(cueig_system *system, const cueig_matrices *ma
   system->n = given->n;
   system->length = given->n * (system->is_open ? given->n : 2);
   system->operators = given->count;
-  system->entries = estimate_entries(system);
+  system->entries = sum ? estimate_entries(system) : count_entries(given);
 
   const cueig_terms *all = &system->terms;
   const bool is_surveyed = cueig_terms_cost(all) * (double)all->n <= SURVEYED_ENTRIES;

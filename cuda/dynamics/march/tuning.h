@@ -58,11 +58,13 @@ typedef struct cueig_rates {
 #define NOMINAL_CORES 4
 
 // A term of a table on the GPU. A block waits for its barrier, its chain of multiply-adds and its
-// shuffles, unless shared memory is the limit; a grid waits for its barrier.
+// shuffles, unless shared memory is the limit; a grid waits for its barrier, at which the
+// blocks arrive one by one.
 #define BLOCK_BARRIER_NS 70.0
 #define BLOCK_WIDTH_NS 4.0
 #define BLOCK_SHUFFLE_NS 25.0
 #define BLOCK_SLOT_NS 0.045
-#define GRID_TERM_NS 2200.0
+#define GRID_BARRIER_NS 1700.0
+#define GRID_BLOCK_NS 5.0
 
 #endif
