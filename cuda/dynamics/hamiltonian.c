@@ -107,6 +107,7 @@ void cueig_hamiltonian_destroy(cueig_hamiltonian *h) {
   cueig_room_free(&h->expanded);
   cueig_room_free(&h->workspace);
   cueig_room_free(&h->staging);
+  cueig_spectrum_free(&h->sectors.parts);
   free(h);
 }
 

@@ -7,6 +7,9 @@
 // A kernel must ask for more dynamic shared memory than this.
 enum { DEFAULT_SHARED_BYTES = 48 << 10 };
 
+// A GeForce's multiprocessor has 100 KiB of shared memory in all: so many percent of an H100's.
+enum { GEFORCE_SHARE = 43 };
+
 static cueig_mutex loading = CUEIG_MUTEX_INIT;
 
 // An older driver compiles the general edition's PTX for Blackwell.
@@ -44,6 +47,10 @@ static void *entry_point(cueig_gpu *gpu, cueig_kernel *kernel, const cueig_scala
                NV_cudaFuncAttributeMaxDynamicSharedMemorySize, gpu->card.shared_bytes,
                gpu->card.ordinal);
   }
+  if (gpu->card.is_pretended) {
+    CUEIG_CUDA(gpu, cudaKernelSetAttributeForDevice, entry,
+               NV_cudaFuncAttributePreferredSharedMemoryCarveout, GEFORCE_SHARE, gpu->card.ordinal);
+  }
   return entry;
 }
 
@@ -56,9 +63,9 @@ void cueig_launch(cueig_gpu *gpu, cueig_kernel *kernel, const cueig_scalar *scal
                              (unsigned)cueig_max(grid.z, 1)};
   const cueig_dim3 threads = {(unsigned)kernel->threads, 1, 1};
   void *arguments[] = {(void *)args};
-  const int code =
-      (kernel->cooperative ? cueig_nv.cudaLaunchCooperativeKernel : cueig_nv.cudaLaunchKernel)(
-          entry, blocks, threads, arguments, (size_t)grid.shared_bytes, gpu->stream);
+  const bool waits = kernel->cooperative && grid.x > 1;
+  const int code = (waits ? cueig_nv.cudaLaunchCooperativeKernel : cueig_nv.cudaLaunchKernel)(
+      entry, blocks, threads, arguments, (size_t)grid.shared_bytes, gpu->stream);
   cueig_gpu_check(gpu, kernel->name, code);
 }
 

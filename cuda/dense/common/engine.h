@@ -10,6 +10,13 @@
 struct cueig_gpu;
 struct cueig_host_solve;
 
+// Blocks of like size, each padded with zeros to the order of the first.
+typedef struct cueig_flock {
+  const int32_t *blocks;  // their numbers
+  const int *sizes;       // on the device
+  double *values;         // on the host: room for as many as each has when padded
+} cueig_flock;
+
 typedef struct cueig_task {
   const cueig_problem *problem;
   cueig_spectrum *spectrum;
@@ -29,6 +36,7 @@ typedef struct cueig_task {
   struct cueig_host_solve *host;  // on the CPU: whence the engine gathers the block, of order >= 2
   struct cueig_gpu *gpu;          // on the GPU: entered
   int64_t bandwidth;
+  const cueig_flock *flock;  // if `a` has several members; then `block` is the first
 } cueig_task;
 
 typedef struct cueig_engine {
@@ -47,7 +55,14 @@ typedef struct cueig_engine {
   // Stores all the block's eigenvalues in the spectrum and narrows it. Unless only values are
   // wanted, leaves vector j of the narrowed range in column j of `a`.
   cueig_status (*solve)(const cueig_task *task);
+
+  // The scratch memory for a flock, all of whose vectors are left for the widest of their ranges.
+  // NULL if the engine takes none.
+  int64_t (*flock_bytes)(const cueig_scalar *working, int64_t n, int64_t count, bool vectors);
 } cueig_engine;
+
+// Gives each block of a flock its values, and narrows it. Returns the range that covers them all.
+cueig_block cueig_flock_narrow(const cueig_task *task);
 
 // The type in which an engine works on a matrix of this type, unless that turns out to be real.
 static inline const cueig_scalar *cueig_working_type(const cueig_engine *engine,

@@ -11,53 +11,42 @@
 //
 // Reflector c is I - 2 v v' / v'v with v[c] = 1. R is left in the head, and V below it.
 #include "kernels/common/reciprocal.cuh"
-#include "kernels/common/tile_product.cuh"
-#include "kernels/common/waiting.cuh"
-#include "kernels/dense/two_stage/band.h"
+#include "kernels/dense/two_stage/panel.cuh"
 
-constexpr int B = CUEIG_BAND, THREADS = CUEIG_PANEL_THREADS, WARPS = THREADS / WARP;
+constexpr int THREADS = CUEIG_PANEL_THREADS, WARPS = THREADS / WARP;
 
 // The factor by which a squared norm's rounding error may grow before a new round.
-constexpr double MAX_GROWTH = 4;
+constexpr int MAX_GROWTH = 4;
 
-// Of a 32 x 32 matrix, a lane owns one column, and a warp these rows.
-constexpr int OWN = B / WARPS;
-
-template <class Visit>
-DEVICE void for_own_rows(Visit visit) {
-#pragma unroll
-  for (int k = 0; k < OWN; k++) visit(k, warp_index() * OWN + k);
-}
-
-// The 32 x 32 matrices of a round, indexed [row][column].
+// The panel, and the two copies of V that L and R receive, with its zeros and ones.
 template <class T>
-struct Round {
-  T head[B][B + 1];
-  // Before step c, rows c and on are those of the Gram matrix of the panel's rows c and on. Earlier
-  // rows are those of M, the unit upper triangular matrix of the column operations that the body
-  // has still to undergo. M's later rows are the identity's.
-  T work[B][B + 1];
-
-  T r[B];           // step c's row of R
-  T factor[B];      // how much of column c each later column gains
-  T scale[B];       // takes a finished column to its v
-  double start[B];  // the columns' squared norms when the round began
+struct Columns {
+  T *own, *copies[2];
+  int ld;
 };
 
-// Returns the Gram matrix of the rows from `first` on, row by row. The block owns rows [lo, hi) of
-// the body.
+// What every warp needs for step c: row c of each matrix, and each warp's share of the bound on the
+// rounding in column c's squared norm.
 template <class T>
-DEVICE const T *form_gram(const cueig_panel_args &args, Round<T> &round, GridBarrier &barrier,
-                          int first, int lo, int hi) {
-  const T *panel = static_cast<const T *>(args.panel);
-  T *grams = static_cast<T *>(args.grams), *total = grams + gridDim.x * B * B;
-  const int top = warp_index() % 2 * 16, left = warp_index() / 2 * 8;
-  TileProduct<T> tile;
-#pragma unroll 3
-  for (int r = lo; r < hi; r += B) {
-    tile.add_inner(panel + r + top * args.ld, panel + r + left * args.ld, args.ld);
-  }
+struct alignas(16) Pivot {
+  T head[B], work[B];
+  Real<T> weights[WARPS];
+};
+
+// The 32 x 32 matrices between rounds, indexed [row][column]. M is the upper triangular matrix of
+// the column operations that the body has still to undergo.
+template <class T>
+struct Round {
+  T head[B][B + 1], m[B][B + 1];
+  Pivot<T> pivots[2];  // for even and odd steps
+};
+
+// Returns the Gram matrix of the rows from `first` on, row by row.
+template <class T>
+DEVICE const T *form_gram(const Columns<T> &panel, Round<T> &round, Crew<T> &crew, int first) {
+  TileProduct<T> tile = crew.inner(panel.own, panel.ld, panel.own, panel.ld);
   if (blockIdx.x == 0) {
+    const int top = crew.top(), left = crew.left();
     const auto head = [&](int r, int c) { return r >= first ? round.head[r][c] : T{}; };
     for (int r = tile.col(0), c = tile.row(0); r < B; r += 8) {
       tile.add({conj(head(r, top + c)), conj(head(r + 1, top + c)), conj(head(r, top + c + 8)),
@@ -65,118 +54,120 @@ DEVICE const T *form_gram(const cueig_panel_args &args, Round<T> &round, GridBar
                {head(r, left + c), head(r + 1, left + c)});
     }
   }
-  T *own = gridDim.x == 1 ? total : grams + blockIdx.x * B * B;
-#pragma unroll
-  for (int i = 0; i < 4; i++) own[(top + tile.row(i)) * B + left + tile.col(i)] = tile[i];
-  barrier.wait();
+  return crew.add_up(tile, [] {});
+}
 
-  if (gridDim.x > 1) {
-    constexpr int TEAM = 8;  // lanes to add up one entry, so that few loads wait for one another
-    for (int e = (blockIdx.x * THREADS + threadIdx.x) / TEAM; e < B * B;
-         e += gridDim.x * THREADS / TEAM) {
-      T sum = {};
+// A thread's entries during a round. Before step c, rows c and on of `work` are those of the Gram
+// matrix of the panel's rows c and on. Earlier rows are M's, but for its unit diagonal.
+//
+// The rows are dealt to the warps in turn. So in the eight steps of a stage, only one of a thread's
+// rows may be on either side of c.
+template <class T>
+struct Steps {
+  using R = Real<T>;
+  const int j = lane_index();
+  T head[OWN], work[OWN];
+  R start[OWN];  // the squared norms of the columns with these indices, when the round began
+  T scale = make<T>(1);  // takes column j, once it is finished, to its v
+
+  template <class Visit>
+  static DEVICE void for_rows(Visit visit) {
 #pragma unroll
-      for (int b = 0; b < CUEIG_PANEL_BLOCKS; b += TEAM) {
-        const unsigned block = b + threadIdx.x % TEAM;
-        if (block < gridDim.x) sum = sum + fresh(grams + block * B * B + e);
-      }
-      sum = warp_sum<TEAM>(sum);
-      if (threadIdx.x % TEAM == 0) total[e] = sum;
-    }
-    barrier.wait();
+    for (int k = 0; k < OWN; k++) visit(k, k * WARPS + warp_index());
   }
 
-  return total;
-}
+  DEVICE Steps(const Round<T> &round, const T *gram, int first) {
+    for_rows([&](int k, int i) { work[k] = fresh(gram + i * B + j); });
+    for_rows([&](int k, int i) {
+      start[k] = from_lane(real(work[k]), i);
+      if (i < first) work[k] = {};
+      head[k] = round.head[i][j];
+    });
+  }
 
-// Reflector c, and what it does to each column. One warp calls this.
-template <class T>
-DEVICE void plan_step(Round<T> &round, int c) {
-  const int j = lane_index();
-  const double square = real(round.work[c][c]);
-  const T alpha = round.head[c][c], top = round.head[c][j], sign = phase(alpha);
-  // A null column's reflector only changes the sign of row c.
-  const bool is_null = !(square > NEGLIGIBLE_SQUARE);
-  const double inverse = reciprocal_root(square);
-  const double lead = fma(square, inverse, real(conj(sign) * alpha));
-  const T scale = is_null ? T{} : conj(sign) * reciprocal(lead);
-  const T r = is_null ? -top : -sign * (round.work[c][j] * inverse);
-  round.r[j] = r;
-  round.factor[j] = scale * (r - top);
-  if (j == c) round.scale[c] = scale;
-}
-
-// Whether column c's downdated norm is in doubt. One warp calls this.
-template <class T>
-DEVICE bool has_cancelled(const Round<T> &round, int c) {
-  const int i = lane_index();
-  const double share = abs2(round.work[i][c]);
-  const double weight = warp_sum((i < c ? share : i == c) * round.start[i]);
-  return !(weight <= MAX_GROWTH * fmax(real(round.work[c][c]), NEGLIGIBLE_SQUARE));
-}
-
-template <class T>
-DEVICE void take_step(Round<T> &round, int c) {
-  const int j = lane_index();
-  if (j < c) return;
-  const T r = round.r[j], factor = round.factor[j];
-  if (warp_index() == c / OWN) round.head[c][j] = r;
-  if (j == c) return;
-  T head[OWN] = {}, work[OWN];
-  for_own_rows([&](int k, int i) {
-    if (i > c) head[k] = mad(round.head[i][c], factor, round.head[i][j]);
-    work[k] =
-        mad(i > c ? -conj(round.r[i]) : round.work[i][c], i > c ? r : factor, round.work[i][j]);
-  });
-  for_own_rows([&](int k, int i) {
-    if (i > c) round.head[i][j] = head[k];
-    round.work[i][j] = i == c ? factor : work[k];
-  });
-}
-
-// Takes columns from `first` on for as long as is accurate, and returns the first one not taken.
-// Leaves all of M in `work`, with the finished columns scaled. Every block gets the same bits.
-template <class T>
-DEVICE int factor_head(Round<T> &round, const T *gram, int first) {
-  const int j = lane_index();
-  T entries[OWN];
-  for_own_rows([&](int k, int i) { entries[k] = fresh(gram + i * B + j); });
-  for_own_rows([&](int k, int i) {
-    round.work[i][j] = i < first ? T{} : entries[k];
-    if (i == j) round.start[j] = real(entries[k]);
-  });
-  __syncthreads();
-
-  int c = first;
-  for (; c < B; c++) {
-    if (warp_index() == 0) plan_step(round, c);
-    if (__syncthreads_or(warp_index() == 1 && c > first && has_cancelled(round, c))) break;
-    take_step(round, c);
+  DEVICE void publish(Pivot<T> &pivot, int stage, int c) const {
+    R weight = 0;
+    for_rows([&](int k, int i) {
+      if (k == stage && i == c) pivot.head[j] = head[k], pivot.work[j] = work[k];
+      if (k <= stage)
+        weight = mad(k < stage || i < c ? abs2(work[k]) : R(i == c), start[k], weight);
+    });
+    if (j == c) pivot.weights[warp_index()] = weight;
     __syncthreads();
   }
 
-  const T scale = j >= first && j < c ? round.scale[j] : make<T>(1);
-  for_own_rows([&](int, int i) {
-    if (i > j) round.head[i][j] = scale * round.head[i][j];
-    round.work[i][j] = scale * (i < c && i < j ? round.work[i][j] : make<T>(i == j));
+  // Applies reflector c, unless its column's downdated norm is in doubt. Every warp works it out.
+  DEVICE bool take(const Pivot<T> &pivot, int stage, int c, bool is_fresh) {
+    const R square = real(pivot.work[c]), *w = pivot.weights;
+    static_assert(WARPS == 8);
+    const R weight = ((w[0] + w[1]) + (w[2] + w[3])) + ((w[4] + w[5]) + (w[6] + w[7]));
+    const bool is_sound =
+        is_fresh | (weight <= MAX_GROWTH * square) | (weight <= MAX_GROWTH * NEGLIGIBLE_SQUARE<T>);
+
+    // A null column's reflector only changes the sign of row c.
+    const bool is_null = !(square > NEGLIGIBLE_SQUARE<T>), is_changed = is_sound && j > c;
+    const T alpha = pivot.head[c], top = pivot.head[j], sign = phase(alpha);
+    const R inverse = reciprocal_root(is_null ? 1 : square);
+    const R lead = mad(is_null ? 1 : square, inverse, real(conj(sign) * alpha));
+    const T to_v = conj(sign) * (reciprocal(lead) * !is_null),
+            row = -sign * (pivot.work[j] * inverse);
+    const T r = is_null ? -top : row;                      // row c of R
+    const T factor = to_v * (is_changed ? r - top : T{});  // how much of column c this one gains
+    const T downdate = is_changed ? -r : T{};
+    if (is_sound && j == c) scale = to_v;
+    for_rows([&](int k, int i) {
+      const bool is_below = k == stage ? i > c : k > stage;
+      const T own = is_below ? head[k] : work[k], sum = mad(from_lane(own, c), factor, own);
+      const T downdated = k < stage ? sum : mad(conj(from_lane(r, i)), downdate, work[k]);
+      head[k] = is_below ? sum : head[k];
+      work[k] = is_below ? downdated : sum;
+      if (k == stage && i == c)
+        head[k] = is_sound && j >= c ? r : head[k], work[k] = is_sound ? factor : own;
+    });
+    return is_sound;
+  }
+
+  // Returns the first column not taken.
+  DEVICE int take_from(Round<T> &round, int first) {
+    int c = first;
+#pragma unroll
+    for (int stage = 0; stage < OWN; stage++) {
+#pragma unroll 1
+      for (; c < (stage + 1) * WARPS; c++) {
+        publish(round.pivots[c % 2], stage, c);
+        if (!take(round.pivots[c % 2], stage, c, c == first)) return c;
+      }
+    }
+    return c;
+  }
+};
+
+// Takes columns from `first` on for as long as is accurate, and returns the first one not taken.
+// Leaves M, with the finished columns scaled. Every block gets the same bits.
+template <class T>
+DEVICE int factor_head(Round<T> &round, const T *gram, int first) {
+  Steps<T> own(round, gram, first);
+  const int last = own.take_from(round, first), j = own.j;
+  own.for_rows([&](int k, int i) {
+    round.head[i][j] = i > j ? own.scale * own.head[k] : own.head[k];
+    round.m[i][j] = own.scale * (i < last && i < j ? own.work[k] : make<T>(i == j));
   });
   __syncthreads();
-  return c;
+  return last;
 }
 
 // Multiplies the block's rows by M. A warp takes 16 rows at a time.
 template <class T>
-DEVICE void update_body(const cueig_panel_args &args, const Round<T> &round, int last, int lo,
-                        int hi) {
+DEVICE void update_body(const Columns<T> &panel, const Round<T> &round, int last, int lo, int hi) {
   using Tile = TileProduct<T>;
   for (int r = lo + 16 * warp_index(); r < hi; r += 16 * WARPS) {
     const auto place = [&](int tile, int e) {
-      return r + Tile::row(e) + (8 * tile + Tile::col(e)) * args.ld;
+      return r + Tile::row(e) + (8 * tile + Tile::col(e)) * panel.ld;
     };
     T x[B / 8][4];
 #pragma unroll
     for (int k = 0; k < B / 8; k++) {
-      for (int e = 0; e < 4; e++) x[k][e] = static_cast<T *>(args.panel)[place(k, e)];
+      for (int e = 0; e < 4; e++) x[k][e] = panel.own[place(k, e)];
     }
 #pragma unroll
     for (int j = 0; j < B / 8; j++) {
@@ -184,14 +175,12 @@ DEVICE void update_body(const cueig_panel_args &args, const Round<T> &round, int
 #pragma unroll
       for (int k = 0; k <= j; k++) {
         const int row = 8 * k + Tile::col(0), col = 8 * j + Tile::row(0);
-        tile.add(x[k], {round.work[row][col], round.work[row + 1][col]});
+        tile.add(x[k], {round.m[row][col], round.m[row + 1][col]});
       }
 #pragma unroll
       for (int e = 0; e < 4; e++) {
-        static_cast<T *>(args.panel)[place(j, e)] = tile[e];
-        if (last < B) continue;
-        static_cast<T *>(args.copies[0])[place(j, e)] =
-            static_cast<T *>(args.copies[1])[place(j, e)] = tile[e];
+        panel.own[place(j, e)] = tile[e];
+        if (last == B) panel.copies[0][place(j, e)] = panel.copies[1][place(j, e)] = tile[e];
       }
     }
   }
@@ -201,25 +190,27 @@ DEVICE void update_body(const cueig_panel_args &args, const Round<T> &round, int
 template <class T>
 DEVICE void factor_panel(const cueig_panel_args &args) {
   __shared__ Round<T> round;
-  T *panel = static_cast<T *>(args.panel);
-  const int tiles = args.rows / B - 1, lane = lane_index();
-  const int lo = B + blockIdx.x * tiles / gridDim.x * B;
-  const int hi = B + (blockIdx.x + 1) * tiles / gridDim.x * B;
-  for_own_rows([&](int, int j) { round.head[lane][j] = panel[lane + j * args.ld]; });
+  const Panel<T> member(args, blockIdx.y);
+  const int64_t ld = args.ld;
+  const Columns<T> panel = {
+      member.trailing - B * ld,
+      {member.left + args.pending * ld, member.right + (args.pending + B) * ld},
+      int(ld)};
+  Crew<T> crew(args, B, member.rows);
+  const int lane = lane_index();
+  for_own_rows([&](int, int j) { round.head[lane][j] = panel.own[lane + j * ld]; });
   __syncthreads();
 
-  GridBarrier barrier = {args.arrivals, 0};
   for (int first = 0, last; first < B; first = last) {
-    last = factor_head(round, form_gram(args, round, barrier, first, lo, hi), first);
-    update_body(args, round, last, lo, hi);
+    last = factor_head(round, form_gram(panel, round, crew, first), first);
+    update_body(panel, round, last, crew.lo, crew.hi);
   }
 
   for (int j = warp_index(); j < B && blockIdx.x == 0; j += WARPS) {
-    const int64_t at = lane + j * args.ld;
-    const T v = lane > j ? round.head[lane][j] : make<T>(lane == j);
-    panel[at] = round.head[lane][j];
-    static_cast<T *>(args.copies[0])[at] = static_cast<T *>(args.copies[1])[at] = v;
+    const int64_t at = lane + j * ld;
+    panel.own[at] = round.head[lane][j];
+    panel.copies[0][at] = panel.copies[1][at] = lane > j ? round.head[lane][j] : make<T>(lane == j);
   }
 }
 
-WIDE_KERNELS(factor_panel, cueig_panel_args, THREADS, 1)
+SCALAR_KERNELS(factor_panel, cueig_panel_args, THREADS, 2)
