@@ -9,6 +9,7 @@ results compared. It needs `make pack`'s tests, or else Go.
 import argparse
 import functools
 import importlib
+import itertools
 import multiprocessing
 import operator
 import os
@@ -57,7 +58,7 @@ def chain(lowering: Sequence[Any]) -> tuple[Any, list[Any], list[Any], list[Any]
     """Returns the drift, the drives, the populations and the jumps."""
     number = [a.dag() @ a for a in lowering]
     drift = [0.05 * (i % 3) * n - 0.15 * (n @ n - n) for i, n in enumerate(number)]
-    drift += [0.005 * (a.dag() @ b + b.dag() @ a) for a, b in zip(lowering, lowering[1:])]
+    drift += [0.005 * (a.dag() @ b + b.dag() @ a) for a, b in itertools.pairwise(lowering)]
     jumps = [a / 2000**0.5 for a in lowering] + [n / 1000**0.5 for n in number]
     return 2 * np.pi * total(drift), [2 * np.pi * (a + a.dag()) for a in lowering], number, jumps
 

@@ -441,6 +441,41 @@ func TestLindbladianRefusesOperators(t *testing.T) {
 	wantErrorAt(t, "a state that overflows", err, cueig.ErrNotFinite, 0, -1, -1)
 }
 
+// A first call measures the operators and makes a table. Cancelled at any point of that, it leaves
+// nothing half made.
+func TestTrajectoryCancelledWhilePreparing(t *testing.T) {
+	t.Parallel()
+	s, c := transmonChain(8, false), chainPulse(8, 1, 1000)
+	var want, got cueig.Trajectory
+	must(t, s.on(t, builtin).Evolve(t.Context(), &want, s.basisState(1), c, chainDT))
+	e := s.on(t, builtin)
+	for patience := 1; ; patience *= 2 {
+		err := e.Evolve(&impatient{t.Context(), patience}, &got, s.basisState(1), c, chainDT)
+		if err == nil {
+			if patience < 8 || !sameBits(got.Final, want.Final) {
+				t.Errorf("it ended within %d looks at the context, or with other bits", patience)
+			}
+			return
+		}
+		if !errors.Is(err, context.Canceled) {
+			t.Fatal(err)
+		}
+	}
+}
+
+// An impatient context is cancelled once it has been asked so many times.
+type impatient struct {
+	context.Context
+	patience int
+}
+
+func (c *impatient) Err() error {
+	if c.patience--; c.patience < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
 func TestTrajectoryProgressAndCancellation(t *testing.T) {
 	onRoutes(t, trajectoryPlaces, func(t *testing.T, r *route) {
 		s := newDice(7).system(40, 2, 0)

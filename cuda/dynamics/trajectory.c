@@ -102,6 +102,10 @@ static cueig_status check_results(const cueig_run *run, const void *results, int
 
 // ---- What both calls do ----
 
+static cueig_meter meter_of(const cueig_hamiltonian *h) {
+  return cueig_meter_of(&h->solver->problem.options);
+}
+
 static cueig_status begin(cueig_hamiltonian *h, cueig_call call, cueig_experiment *experiment,
                           const cueig_experiment *given, const cueig_options *callers,
                           cueig_error *error) {
@@ -110,7 +114,7 @@ static cueig_status begin(cueig_hamiltonian *h, cueig_call call, cueig_experimen
   CUEIG_TRY(read_sized(experiment, sizeof *experiment, given, "experiment", error));
   if (h->matrices.operators.n == 0)
     return cueig_fail(error, CUEIG_ERROR_SHAPE, "there are no states of order 0");
-  CUEIG_TRY(cueig_system_measure(&h->system, &h->matrices, h->sum, error));
+  CUEIG_TRY(cueig_system_measure(&h->system, &h->matrices, h->sum, meter_of(h), error));
   return check_experiment(h, experiment, error);
 }
 
@@ -145,12 +149,12 @@ static cueig_status carry_out(cueig_hamiltonian *h, cueig_run *run, int64_t ever
   run->workspace = &h->workspace;
   run->staging = &h->staging;
   run->course.schedule = (cueig_schedule){&h->system, e, !run->trajectory, every};
-  const int64_t bad = cueig_schedule_survey(&run->course.schedule);
+  const int64_t bad = cueig_schedule_first_bad_row(&run->course.schedule);
   if (bad >= 0) return cueig_refuse_row(e->c, h->system.operators, e->slices, bad, error);
+  CUEIG_TRY(cueig_schedule_survey(&run->course.schedule, meter_of(h), error));
   cueig_run_count(run);
   const cueig_request request = {&solver->problem, CUEIG_WORK_TRAJECTORIES, breadth_of(run)};
   CUEIG_TRY(cueig_solver_plan(solver, request, error));
-  CUEIG_TRY(cueig_meter_report(cueig_meter_of(run->options), 0, error));
   return march(h, run, error);
 }
 
@@ -168,7 +172,7 @@ static cueig_status evolve(cueig_hamiltonian *h, const cueig_experiment *given,
   cueig_run run = {{&h->system}, &e, &t};
   CUEIG_TRY(carry_out(h, &run, t.states || t.observable_count ? t.every : 0, error));
   CUEIG_TRY(check_results(&run, t.finals, e.state_count * cueig_state_size(&h->system), error));
-  CUEIG_TRY(cueig_meter_report(cueig_meter_of(run.options), 1, error));
+  CUEIG_TRY(cueig_meter_report(meter_of(h), 1, error));
 
   cueig_info *ours = &h->solver->info;
   cueig_text reason = {ours->reason, sizeof ours->reason, 0};
@@ -186,7 +190,7 @@ static cueig_status differentiate(cueig_hamiltonian *h, const cueig_experiment *
   CUEIG_TRY(carry_out(h, &run, 0, error));
   CUEIG_TRY(check_results(&run, aim.overlaps, 1, error));
   CUEIG_TRY(check_results(&run, aim.gradient, e.slices * h->system.operators, error));
-  return cueig_meter_report(cueig_meter_of(run.options), 1, error);
+  return cueig_meter_report(meter_of(h), 1, error);
 }
 
 cueig_status cueig_hamiltonian_evolve(cueig_hamiltonian *hamiltonian,

@@ -60,6 +60,7 @@ static void make_series(cueig_schedule *s, int rung) {
 typedef struct pace {
   double steps;
   int rung;
+  double bound;  // on |G| dt
 } pace;
 
 // The sum of |c[k] dt sizes[k]|.
@@ -80,9 +81,11 @@ static double bound_of_slice(const cueig_schedule *s, int64_t slice) {
   return largest + damping_of_slice(s);
 }
 
-static pace pace_of_bound(const cueig_schedule *s, double bound) {
-  const double damping = damping_of_slice(s);
-  pace p = {ceil(fmax(fmax(bound / s->reach, sqrt(bound / DAMPED_REACH) * sqrt(damping)), 1)), 0};
+// A slice must get the same pace whenever it is asked, and inlined copies might round differently.
+static __attribute__((noinline)) pace pace_by_series(const cueig_schedule *s, int64_t slice) {
+  const double bound = bound_of_slice(s, slice), damping = damping_of_slice(s);
+  pace p = {ceil(fmax(fmax(bound / s->reach, sqrt(bound / DAMPED_REACH) * sqrt(damping)), 1)), 0,
+            bound};
   for (int leap = 32; leap > 0; leap /= 2) {
     if (p.rung + leap < CUEIG_RUNGS && s->rungs[p.rung + leap - 1] < bound / p.steps)
       p.rung += leap;
@@ -91,10 +94,10 @@ static pace pace_of_bound(const cueig_schedule *s, double bound) {
 }
 
 static pace pace_of(const cueig_schedule *s, int64_t slice) {
-  return s->takes_whole_slices ? (pace){1, 0} : pace_of_bound(s, bound_of_slice(s, slice));
+  return s->takes_whole_slices ? (pace){1, 0} : pace_by_series(s, slice);
 }
 
-static int64_t first_bad_row(const cueig_schedule *s) {
+int64_t cueig_schedule_first_bad_row(const cueig_schedule *s) {
   for (int64_t row = 0; row < s->experiment->pulses * s->experiment->slices; row++) {
     const double norm = weigh_row(s, row, s->system->radii) + weigh_row(s, row, s->system->centres);
     if (!isfinite(norm + damping_of_slice(s))) return row;
@@ -102,26 +105,24 @@ static int64_t first_bad_row(const cueig_schedule *s) {
   return -1;
 }
 
-int64_t cueig_schedule_survey(cueig_schedule *s) {
-  const int64_t bad = first_bad_row(s);
-  if (bad >= 0) return bad;
+cueig_status cueig_schedule_survey(cueig_schedule *s, cueig_meter meter, cueig_error *error) {
   for (int rung = 0; rung < CUEIG_RUNGS; rung++)
     s->rungs[rung] = exp2(LOWEST_OCTAVE + (double)rung / RUNGS_PER_OCTAVE);
   const bool is_short = s->is_gradient && s->system->length >= SHORT_STEP_LENGTH;
   s->reach = is_short ? SHORT_REACH : s->rungs[CUEIG_RUNGS - 1];
   for (int64_t slice = 0; slice < s->experiment->slices; slice++) {
-    const double bound = bound_of_slice(s, slice);
-    if (bound > s->largest) {
-      s->largest = bound;
+    if (slice % HEARING_PERIOD == 0) CUEIG_TRY(cueig_meter_report(meter, 0, error));
+    const pace p = pace_by_series(s, slice);
+    if (p.bound > s->largest) {
+      s->largest = p.bound;
       s->largest_slice = slice;
     }
-    const pace p = pace_of_bound(s, bound);
     if (!s->degrees[p.rung]) make_series(s, p.rung);
     s->steps += p.steps;
     s->terms += p.steps * s->degrees[p.rung];
     s->depth = (int)cueig_max(s->depth, s->degrees[p.rung]);
   }
-  return -1;
+  return CUEIG_OK;
 }
 
 int cueig_schedule_squarings(const cueig_schedule *s) {

@@ -36,9 +36,11 @@ typedef struct cueig_cursor {
   int64_t slice, start;
 } cueig_cursor;
 
-// Fills in the rest from the first four fields. Returns the first row of coefficients, counting
-// through all the pulses, whose H dt is not finite, or else -1.
-int64_t cueig_schedule_survey(cueig_schedule *schedule);
+// The first row of coefficients, counting through all the pulses, whose H dt is not finite; or -1.
+int64_t cueig_schedule_first_bad_row(const cueig_schedule *schedule);
+
+// Fills in the rest from the first four fields, once there is no bad row.
+cueig_status cueig_schedule_survey(cueig_schedule *schedule, cueig_meter meter, cueig_error *error);
 
 // The squarings that bring every slice's bound down to 1/4.
 int cueig_schedule_squarings(const cueig_schedule *schedule);

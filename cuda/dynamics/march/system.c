@@ -110,11 +110,13 @@ static int64_t lay_out(cueig_system *system, const cueig_operators *matrices, bo
 }
 
 // Narrows the disc of this centre and radius, if Gershgorin's discs lie in a smaller one.
-static void narrow(const cueig_terms *h, double *centre, double *radius) {
+static cueig_status narrow(const cueig_terms *h, double *centre, double *radius, cueig_meter meter,
+                           cueig_error *error) {
   double lowest = INFINITY, highest = -INFINITY;
-  for (int64_t row = 0; row < h->n; row++) {
+  for (int64_t row = 0, met = 0; row < h->n; row++) {
     double diagonal = 0, others = 0;
     for (cueig_row r = cueig_row_of(row); cueig_row_next(h, &r);) {
+      if (++met % HEARING_PERIOD == 0) CUEIG_TRY(cueig_meter_report(meter, 0, error));
       if (r.col == row) {
         diagonal += r.value.re;
       } else {
@@ -125,9 +127,11 @@ static void narrow(const cueig_terms *h, double *centre, double *radius) {
     highest = fmax(highest, diagonal + others);
   }
   const double half = highest / 2 - lowest / 2 + 4 * DBL_EPSILON * *radius;
-  if (!(half < *radius)) return;
-  *centre = lowest / 2 + highest / 2;
-  *radius = half;
+  if (half < *radius) {
+    *centre = lowest / 2 + highest / 2;
+    *radius = half;
+  }
+  return CUEIG_OK;
 }
 
 // A complex entry makes two real ones, and more yet in a state vector.
@@ -150,8 +154,9 @@ static double count_entries(const cueig_operators *matrices) {
 }
 
 cueig_status cueig_system_measure(cueig_system *system, const cueig_matrices *matrices,
-                                  const cueig_operator *sum, cueig_error *error) {
-  if (system->length) return CUEIG_OK;
+                                  const cueig_operator *sum, cueig_meter meter,
+                                  cueig_error *error) {
+  if (system->is_measured) return CUEIG_OK;
   const cueig_operators *given = &matrices->operators;
   CUEIG_TRY(cueig_room_reserve(&system->room, 0, lay_out(system, given, sum, NULL), error));
   lay_out(system, given, sum, system->room.start);
@@ -171,9 +176,10 @@ cueig_status cueig_system_measure(cueig_system *system, const cueig_matrices *ma
     for (; done < all->term_count && all->terms[done].part == k; done++) part->term_count++;
     system->centres[k] = 0;
     system->radii[k] = matrices->norms[k];
-    if (is_surveyed) narrow(part, &system->centres[k], &system->radii[k]);
+    if (is_surveyed) CUEIG_TRY(narrow(part, &system->centres[k], &system->radii[k], meter, error));
     if (system->is_open) system->radii[k] *= 2;  // a commutator has the differences of the levels
   }
+  system->is_measured = true;
   return CUEIG_OK;
 }
 

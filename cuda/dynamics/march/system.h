@@ -7,6 +7,7 @@
 #ifndef CUEIG_DYNAMICS_MARCH_SYSTEM_H
 #define CUEIG_DYNAMICS_MARCH_SYSTEM_H
 
+#include "base/meter.h"
 #include "cpu/room.h"
 #include "kernels/dynamics/march.h"
 #include "operator/matrices.h"
@@ -36,7 +37,7 @@ typedef struct cueig_system {
   int64_t jump_count;
   double damping;  // bounds the norm of their part of G
 
-  // Once it has been measured.
+  bool is_measured;  // and has what follows
   int64_t n, length, operators;
   cueig_terms terms;   // of H, with a part for each operator
   cueig_terms *parts;  // the same, one by one
@@ -56,7 +57,7 @@ cueig_status cueig_system_open(cueig_system *system, int64_t n, const cueig_oper
 // Measures the operators, unless that has been done. They are the parts of `sum`, or if that is
 // NULL the matrices. Both must outlast the system.
 cueig_status cueig_system_measure(cueig_system *system, const cueig_matrices *matrices,
-                                  const cueig_operator *sum, cueig_error *error);
+                                  const cueig_operator *sum, cueig_meter meter, cueig_error *error);
 
 void cueig_system_free(cueig_system *system);
 

@@ -20,9 +20,11 @@ typedef struct list {
 // The first failure sticks, as does the finding that there are too many entries.
 typedef struct builder {
   const cueig_system *system;
+  cueig_meter meter;
   cueig_status status;
   cueig_error *error;
   bool is_too_large;
+  int64_t offered;  // entries, to any list
 } builder;
 
 static bool goes_on(const builder *b) { return !b->status && !b->is_too_large; }
@@ -37,6 +39,8 @@ static void *grow(builder *b, void *old, int64_t count, size_t each) {
 }
 
 static void add(builder *b, list *l, int64_t row, int64_t col, int64_t owner, cueig_number value) {
+  if (++b->offered % HEARING_PERIOD == 0 && !b->status)
+    b->status = cueig_meter_report(b->meter, 0, b->error);
   if (value.re == 0 && value.im == 0) return;
   if (l->count == TABLE_ENTRIES) b->is_too_large = true;
   if (!goes_on(b)) return;
@@ -66,7 +70,7 @@ static void tidy(builder *b, list *l, int64_t rows) {
     for (int64_t row = 0; row < rows; row++) ends[row + 1] += ends[row];
     for (int64_t e = 0; e < count; e++) sorted[ends[l->items[e].row]++] = l->items[e];
   }
-  for (int64_t row = 0, e = 0; sorted && row < rows; row++) {
+  for (int64_t row = 0, e = 0; sorted && row < rows && goes_on(b); row++) {
     qsort(sorted + e, (size_t)(ends[row] - e), sizeof *sorted, by_owner_and_col);
     while (e < ends[row]) {
       entry sum = sorted[e++];
@@ -192,8 +196,9 @@ static cueig_status pack(cueig_table *table, const list *g, int64_t length, cuei
   return CUEIG_OK;
 }
 
-cueig_status cueig_system_tabulate(cueig_system *system, int count, cueig_error *error) {
-  builder b = {system, .error = error};
+cueig_status cueig_system_tabulate(cueig_system *system, int count, cueig_meter meter,
+                                   cueig_error *error) {
+  builder b = {system, meter, .error = error};
   b.is_too_large = system->is_past_tables || system->operators > UINT16_MAX ||
                    system->entries > TABLE_ENTRIES || system->length > TABLE_ENTRIES;
   for (int t = 0; t < count && goes_on(&b); t++) {

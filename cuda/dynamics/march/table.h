@@ -5,7 +5,8 @@
 #include "dynamics/march/system.h"
 
 // Makes the first `count` of the system's tables, unless it has them, or finds it past tables.
-cueig_status cueig_system_tabulate(cueig_system *system, int count, cueig_error *error);
+cueig_status cueig_system_tabulate(cueig_system *system, int count, cueig_meter meter,
+                                   cueig_error *error);
 
 // The bytes of so many entries.
 static inline int64_t cueig_table_bytes(int64_t entries) {

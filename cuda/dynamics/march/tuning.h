@@ -25,6 +25,9 @@ enum {
   DECENT_WINDOW = 32,
   LONGEST_WINDOW = 1 << 15,
 
+  // The entries or slices that the preparations pass between two chances to cancel.
+  HEARING_PERIOD = 1 << 16,
+
   // A grid's blocks are no smaller: each adds to the time of a barrier.
   SMALLEST_GRID_BLOCK = 128,
 };
