@@ -350,7 +350,7 @@ const std::vector<Scenario> scenarios = {
     {"lindbladian-cpu", [] { lindbladian(CPU, 9, 0.1, 0); }},
     {"lindbladian", [] { lindbladian(GPU, 3, 0.1, 0); }},
     {"lindbladian-stiff", [] { lindbladian(GPU, 2, 1000, 0); }},
-    {"lindbladian-lean", [] { lindbladian(GPU, 9, 1e-4, 16 << 10); }},
+    {"lindbladian-lean", [] { lindbladian(GPU, 9, 1e-4, 24 << 10); }},
     {"metric-cpu", [] { metric(CPU, CUEIG_ALGORITHM_BUILTIN, 5); }},
     {"metric", [] { metric(GPU, CUEIG_ALGORITHM_CUSOLVER, 129); }},
     {"unitary-cpu", [] { unitary(CPU); }},

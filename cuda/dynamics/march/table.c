@@ -29,11 +29,10 @@ typedef struct builder {
 
 static bool goes_on(const builder *b) { return !b->status && !b->is_too_large; }
 
-// realloc, which leaves `old` as it is on failure.
-static void *grow(builder *b, void *old, int64_t count, size_t each) {
+static void *allocate(builder *b, int64_t count, size_t each) {
   const int64_t bytes = cueig_max(count, 1) * (int64_t)each;
   if (!b->status) b->status = cueig_budget_check_host(bytes, b->error);
-  void *memory = b->status ? NULL : realloc(old, (size_t)bytes);
+  void *memory = b->status ? NULL : malloc((size_t)bytes);
   if (!memory && !b->status) b->status = cueig_fail_memory(b->error, "on the host", bytes, 0);
   return memory;
 }
@@ -46,8 +45,10 @@ static void add(builder *b, list *l, int64_t row, int64_t col, int64_t owner, cu
   if (!goes_on(b)) return;
   if (l->count == l->capacity) {
     const int64_t capacity = cueig_max(4 * l->capacity, 1024);
-    entry *items = grow(b, l->items, capacity, sizeof *items);
+    entry *items = allocate(b, capacity, sizeof *items);
     if (!items) return;
+    if (l->items) memcpy(items, l->items, (size_t)l->count * sizeof *items);
+    free(l->items);
     *l = (list){items, l->count, capacity};
   }
   l->items[l->count++] = (entry){(int32_t)row, (int32_t)col, (int32_t)owner, value};
@@ -60,8 +61,8 @@ static int by_owner_and_col(const void *first, const void *second) {
 
 // Sorts by row, owner and column, adds up the entries that share all three, and drops zeros.
 static void tidy(builder *b, list *l, int64_t rows) {
-  int64_t *ends = goes_on(b) ? grow(b, NULL, rows + 1, sizeof *ends) : NULL;
-  entry *sorted = ends ? grow(b, NULL, l->count, sizeof *sorted) : NULL;
+  int64_t *ends = goes_on(b) ? allocate(b, rows + 1, sizeof *ends) : NULL;
+  entry *sorted = ends ? allocate(b, l->count, sizeof *sorted) : NULL;
   const int64_t count = l->count;
   l->count = 0;
   if (sorted) {
