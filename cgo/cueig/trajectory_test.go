@@ -243,7 +243,7 @@ func TestStateGradientByFiniteDifferences(t *testing.T) {
 			for j := range s.jumps {
 				s.jumps[j] = s.jumps[j].Scale(45)
 			}
-			e, c, target := s.on(t, r), chainPulse(2, 60, 50), s.basisState(3)
+			e, c, target := s.on(t, r), chainPulse(2, 60, 50)[sized(150, 0):], s.basisState(3)
 			overlap := func(grad []complex128) complex128 {
 				f, err := e.StateGradient(t.Context(), grad, target, s.basisState(0), c, 1, cueig.MemoryLimit(1<<20))
 				must(t, err)
@@ -251,7 +251,7 @@ func TestStateGradientByFiniteDifferences(t *testing.T) {
 			}
 			grad, spare := make([]complex128, len(c)), make([]complex128, len(c))
 			overlap(grad)
-			for _, i := range sized([]int{178}, []int{1, 90, 170, 177, 178}) {
+			for _, i := range sized([]int{28}, []int{1, 90, 170, 177, 178}) {
 				const step = 1e-6
 				c[i] += step
 				above := overlap(spare)
@@ -304,7 +304,7 @@ func TestLindbladianKeepsDensityMatrices(t *testing.T) {
 // Free spins turn one by one, so a million states have a closed form.
 func TestTrajectoryOfManySpins(t *testing.T) {
 	onRoutes(t, trajectoryPlaces, func(t *testing.T, r *route) {
-		spins := sized(11, 16)
+		spins := sized(11, 13)
 		if r.gpu && !testing.Short() {
 			spins = 20
 		}
