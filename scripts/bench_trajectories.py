@@ -66,6 +66,7 @@ def chain(lowering: Sequence[Any]) -> tuple[Any, list[Any], list[Any], list[Any]
 def by_dynamiqs(kind: str, sites: int) -> Call:
     """Returns a call that gives what BenchmarkTrajectory logs."""
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")  # its compiler complains of being slow
     dq, jax = importlib.import_module("dynamiqs"), importlib.import_module("jax")
     dq.set_precision("double")
     dq.set_progress_meter(False)
@@ -153,6 +154,7 @@ def main() -> None:
 
     ours = time_cueig(rows, place, args.runs)
     print(f"on the {place.upper()}, host to host, medians of {args.runs}, in ms", flush=True)
+    print(", ".join(f"{row} {ms:.2f}" for row, (ms, _) in ours.items()), flush=True)
     spawn = multiprocessing.get_context("spawn")
     homes = {STANDS_BESIDE.get(row, row): ProcessPoolExecutor(1, spawn) for row in rows}
     wait([home.submit(time_peer, row, args.cpu, 1) for row, home in homes.items()])
