@@ -11,7 +11,6 @@ import (
 	"embed"
 
 	_ "github.com/cueig/cueig/cuda/kernels/common"
-	_ "github.com/cueig/cueig/cuda/kernels/operator"
 )
 
 //go:embed *.h images/*.fatbin
