@@ -25,6 +25,7 @@ import (
 	_ "github.com/cueig/cueig/cuda/dynamics"
 	_ "github.com/cueig/cueig/cuda/dynamics/device"
 	_ "github.com/cueig/cueig/cuda/dynamics/host"
+	_ "github.com/cueig/cueig/cuda/dynamics/march"
 	_ "github.com/cueig/cueig/cuda/dynamics/walk"
 	_ "github.com/cueig/cueig/cuda/gpu"
 	_ "github.com/cueig/cueig/cuda/kernels/batch"
