@@ -25,8 +25,9 @@ enum {
   CUEIG_ABOUT_SAMPLES = 1 << 14,
   CUEIG_ABOUT_STATES = 1 << 15,
   CUEIG_ABOUT_PULSES = 1 << 16,
-  CUEIG_ABOUT_LIST = 1 << 17,      // a place of several devices
-  CUEIG_ABOUT_INTERVAL = 1 << 18,  // a range of values
+  CUEIG_ABOUT_TOLERANCE = 1 << 17,
+  CUEIG_ABOUT_LIST = 1 << 18,      // a place of several devices
+  CUEIG_ABOUT_INTERVAL = 1 << 19,  // a range of values
 };
 
 typedef enum cueig_call {

@@ -21,6 +21,7 @@ import (
 	_ "github.com/cueig/cueig/cuda/dynamics/march"
 	_ "github.com/cueig/cueig/cuda/dynamics/walk"
 	_ "github.com/cueig/cueig/cuda/gpu"
+	_ "github.com/cueig/cueig/cuda/iterative"
 	_ "github.com/cueig/cueig/cuda/kernels/batch"
 	_ "github.com/cueig/cueig/cuda/kernels/common"
 	_ "github.com/cueig/cueig/cuda/kernels/dynamics"
