@@ -323,6 +323,41 @@ func TestTrajectoryOfManySpins(t *testing.T) {
 	})
 }
 
+// Tuned products agree with the plain ones, which a tight limit selects. The operators are real,
+// complex, real as a sum of complex terms, and zero, at any scale.
+func TestTrajectoryByTunedProducts(t *testing.T) {
+	onRoutes(t, trajectoryPlaces, func(t *testing.T, r *route) {
+		const spins = 12
+		chain := transmonChain(7, false).operators
+		for scale, operators := range map[float64][]op.Operator{
+			1e60:  {spinSum(spins, "X", "ZZ"), spinSum(spins, "Y"), spinSum(spins, "YY"), op.Identity(1 << spins).Scale(0)},
+			1e-60: {chain[0], op.Sum(chain[1:]...), op.Embed(op.Sum(op.Create(3).Scale(1i), op.Destroy(3).Scale(-1i)), 0, []int{3, 729})},
+		} {
+			s, d := system{}, newDice(8)
+			for _, a := range operators {
+				s.operators = append(s.operators, a.Scale(complex(scale, 0)))
+			}
+			e, x, c, dt := s.on(t, r), d.numbers(s.size(), 1), d.reals(len(operators)), 1e-4/scale
+			var paths [2]cueig.Trajectory
+			var grads [2][]complex128
+			for i, states := range []int64{0, int64(2 * len(operators))} {
+				limit := func(err error) cueig.Option {
+					return cueig.MemoryLimit(wantError(t, "one byte", err, cueig.ErrOutOfMemory).Needed + states*16*int64(len(x)))
+				}
+				must(t, e.Evolve(t.Context(), &paths[i], x, c, dt, limit(e.Evolve(t.Context(), &paths[i], x, c, dt, cueig.MemoryLimit(1)))))
+				grads[i] = make([]complex128, len(c))
+				_, err := e.StateGradient(t.Context(), grads[i], x, x, c, dt, cueig.MemoryLimit(1))
+				_, err = e.StateGradient(t.Context(), grads[i], x, x, c, dt, limit(err))
+				must(t, err)
+			}
+			wantStepper(t, &paths[0], "by "+byProducts)
+			wantStepper(t, &paths[1], "tuned")
+			wantArray(t, "the state", paths[1].Final, paths[0].Final, 1e-16)
+			wantArray(t, "the gradient", grads[1], grads[0], 1e-17)
+		}
+	})
+}
+
 func TestTrajectoryBitsRepeat(t *testing.T) {
 	onRoutes(t, trajectoryPlaces, func(t *testing.T, r *route) {
 		for jumps := range 2 {

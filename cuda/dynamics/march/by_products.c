@@ -3,6 +3,8 @@
 //
 // For a Hermitian rho the Lindbladian is Y + Y', with Y = -i H rho + the sum over the jumps of
 // (L (L rho)' - L' (L rho)) / 2. Its adjoint has i for -i, and L' (L' rho)' for L (L rho)'.
+#include <math.h>
+
 #include "dynamics/march/passes.h"
 #include "dynamics/march/stepper.h"
 #include "operator/action.h"
@@ -13,6 +15,11 @@ typedef struct factor {
   cueig_terms terms;
   double cost;
   bool is_full;
+
+  // In place of the terms, some tuned operators, each with its weight.
+  const cueig_tuned *tuned;
+  const double *weights;
+  int64_t count;
 } factor;
 
 typedef struct products {
@@ -49,6 +56,16 @@ static double nanoseconds(const cueig_course *course, int64_t lanes, int64_t pul
   return (double)pulses * (s->terms + s->steps * (double)system->operators) * term;
 }
 
+static double tuned_nanoseconds(const cueig_course *course, int64_t lanes, int64_t pulses) {
+  const cueig_system *system = course->system;
+  if (!system->tuned) return INFINITY;
+  const cueig_rates *r = &course->rates, on_cpu = RATES_ON_CPU;
+  double lane = 2 * (double)system->length * r->element;
+  for (int64_t k = 0; k < system->operators; k++)
+    lane += r->call + cueig_tuned_nanoseconds(&system->tuned[k]) * r->element / on_cpu.element;
+  return course->schedule.terms * ((double)lanes * lane + 2 * (double)pulses * r->call);
+}
+
 // ---- Arrays ----
 
 static int64_t state_bytes(const cueig_system *system) {
@@ -75,6 +92,10 @@ static factor part_of(const cueig_system *system, const products *p, int64_t k) 
   f.terms.term_count = part->term_count;
   if (part->term_count > 0) f.terms.terms += part->terms - system->terms.terms;
   if (f.is_full) f.matrix.data = cueig_entry(p->parts, 0, k);
+  if (f.tuned) {
+    static const double one = 1;
+    f = (factor){.tuned = f.tuned + k, &one, 1};
+  }
   return f;
 }
 
@@ -121,6 +142,16 @@ static void lay_out(cueig_course *course, cueig_arena *arena, cueig_extent exten
   p->spare = cueig_take(arena, system->jump_count ? all : 0, sizeof(cueig_number));
 }
 
+static void lay_out_tuned(cueig_course *course, cueig_arena *arena, cueig_extent extent) {
+  products *p = course->state;
+  cueig_system *system = course->system;
+  lay_out(course, arena, extent);
+  for (int64_t k = 0; k < system->operators; k++)
+    cueig_tuned_send(&system->tuned[k], &course->algebra, arena);
+  p->h.tuned = system->tuned;
+  p->h.count = system->operators;
+}
+
 // ---- G ----
 
 // The steps below act on all the lanes of a march.
@@ -150,6 +181,18 @@ static void apply(const act *a, double *to, const factor *f, const double *x) {
   }
 }
 
+// to = (H - centre) x. The first operator clears `to`, so it is taken even with a weight of 0.
+static void apply_tuned(const act *a, double *to, const factor *h, const double *x) {
+  const double *centres = a->system->centres + (h->tuned - a->system->tuned);
+  for (int64_t at = 0; at < a->all; at += a->system->length) {
+    for (int64_t k = 0; k < h->count; k++) {
+      if (k > 0 && h->weights[k] == 0) continue;
+      cueig_tuned_step(&h->tuned[k], a->algebra, false,
+                       (cueig_recurrence){to + at, x + at, NULL, h->weights[k], centres[k], k > 0});
+    }
+  }
+}
+
 // to += scale times the part of G x that H gives. An open system is left with x unfolded in rho.
 static void add_turning(const act *a, double *to, double scale, const factor *h, double centre,
                         const double *x) {
@@ -158,11 +201,15 @@ static void add_turning(const act *a, double *to, double scale, const factor *h,
     pass(a, CUEIG_PASS_UNFOLD, p->rho, x, 0, 0);
     apply(a, p->image, h, p->rho);
     pass(a, CUEIG_PASS_FOLD, to, p->image, 0, -scale);
+    return;
+  }
+  if (h->tuned) {
+    apply_tuned(a, p->image, h, x);
   } else {
     apply(a, p->image, h, x);
     if (centre != 0) cueig_add_scaled(a->algebra, p->image, -centre, x, a->all);
-    pass(a, CUEIG_PASS_TURN, to, p->image, -scale, 0);
   }
+  pass(a, CUEIG_PASS_TURN, to, p->image, -scale, 0);
 }
 
 // to += scale times what the jumps make of rho.
@@ -181,11 +228,12 @@ static void add_damping(const act *a, double *to, double scale, bool is_adjoint)
 
 // Makes H of a step's coefficients, and returns its centre.
 static double set_coefficients(const act *a, const double *c) {
-  const products *p = a->p;
+  products *p = a->p;
   const cueig_scalar *real = cueig_scalar_of(CUEIG_FLOAT64);
   const int64_t count = a->system->operators, doubles = 2 * p->parts.rows;
   const cueig_view row = cueig_matrix(p->row, real, count, 1);
-  cueig_upload(a->algebra, row, c);
+  p->h.weights = c;
+  if (!p->h.tuned) cueig_upload(a->algebra, row, c);
   if (p->h.is_full) {
     cueig_multiply(a->algebra, cueig_matrix(p->h.matrix.data, real, doubles, 1), 1,
                    cueig_matrix(p->parts.data, real, doubles, count), row, 0);
@@ -272,3 +320,12 @@ const cueig_stepper cueig_by_products = {"states are stepped by products with th
                                          .lay_out = lay_out,
                                          .march = march,
                                          .contract = contract};
+
+const cueig_stepper cueig_by_tuned_products = {
+    "states are stepped by tuned products with the operators",
+    .takes_one_pulse = true,
+    .nanoseconds = tuned_nanoseconds,
+    .state_bytes = state_bytes,
+    .lay_out = lay_out_tuned,
+    .march = march,
+    .contract = contract};

@@ -13,9 +13,10 @@
 // More steps than so many beyond one for each slice, a billion radians, are taken for a mistake.
 #define MOST_EXTRA_STEPS 0x1p26
 
-enum { STEPPERS = 4 };
-static const cueig_stepper *const steppers[STEPPERS] = {&cueig_on_cores, &cueig_in_registers,
-                                                        &cueig_by_exponentials, &cueig_by_products};
+enum { STEPPERS = 5 };
+static const cueig_stepper *const steppers[STEPPERS] = {
+    &cueig_on_cores, &cueig_in_registers, &cueig_by_exponentials, &cueig_by_tuned_products,
+    &cueig_by_products};
 
 // ---- Strands ----
 
@@ -218,6 +219,8 @@ static cueig_status choose(cueig_run *run, int64_t *least) {
   if (wants_tables)
     CUEIG_TRY(cueig_system_tabulate(system, run->trajectory ? 1 : 2, cueig_meter_of(run->options),
                                     course->algebra.error));
+  CUEIG_TRY(cueig_system_tune(system, course->algebra.gpu ? CUEIG_BACKEND_GPU : CUEIG_BACKEND_CPU,
+                              course->algebra.error));
   double times[STEPPERS];
   for (int i = 0; i < STEPPERS; i++)
     times[i] = time_of(run, steppers[i], wants_tables && !system->is_past_tables);

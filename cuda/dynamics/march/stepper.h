@@ -2,7 +2,7 @@
 //
 //   on_cores.c        G's table, on the CPU
 //   in_registers.c    G's table, in the registers of one block or one grid
-//   by_products.c     the operators as they stand, with no table, on either device
+//   by_products.c     the operators, tuned or as they stand, with no table, on either device
 //   by_exponentials.c each slice's exponential, all of them at once, on either device
 #ifndef CUEIG_DYNAMICS_MARCH_STEPPER_H
 #define CUEIG_DYNAMICS_MARCH_STEPPER_H
@@ -44,7 +44,7 @@ typedef struct cueig_stepper {
 } cueig_stepper;
 
 extern const cueig_stepper cueig_on_cores, cueig_in_registers, cueig_by_products,
-    cueig_by_exponentials;
+    cueig_by_tuned_products, cueig_by_exponentials;
 
 // The steps of a march, in the order in which it takes them.
 static inline int64_t cueig_step_taken(const cueig_march *m, int64_t done) {

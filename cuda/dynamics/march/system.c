@@ -183,7 +183,52 @@ cueig_status cueig_system_measure(cueig_system *system, const cueig_matrices *ma
   return CUEIG_OK;
 }
 
+// ---- Tuned products ----
+
+static void forget_tuning(cueig_system *system) {
+  for (int64_t k = 0; system->tuned && k < system->operators; k++)
+    cueig_tuned_free(&system->tuned[k]);
+  system->tuned = NULL;
+  system->tuned_for = CUEIG_BACKEND_AUTO;
+}
+
+// A real operator is tuned for real vectors. On pairs (re, im) it is itself times an identity of
+// order 2, and `doubled` has the places of that.
+static cueig_status tune(cueig_tuned *tuned, cueig_terms h, const cueig_kron_place *doubled,
+                         cueig_backend backend, cueig_error *error) {
+  if (!cueig_terms_are_real(&h)) {
+    CUEIG_TRY(cueig_tuned_make(tuned, &h, true, backend, error));
+    if (tuned->is_complex) return CUEIG_OK;
+    cueig_tuned_free(tuned);
+  }
+  h.n *= 2;
+  h.places = doubled;
+  return cueig_tuned_make(tuned, &h, false, backend, error);
+}
+
+cueig_status cueig_system_tune(cueig_system *system, cueig_backend backend, cueig_error *error) {
+  const cueig_terms *all = &system->terms;
+  if (system->tuned_for == backend || system->is_open || system->length < TUNED_LENGTH ||
+      cueig_terms_are_full(all, system->operators)) {
+    return CUEIG_OK;
+  }
+  forget_tuning(system);
+  const int64_t bytes = system->operators * (int64_t)sizeof(cueig_tuned) +
+                        all->place_count * (int64_t)sizeof(cueig_kron_place);
+  CUEIG_TRY(cueig_room_reserve(&system->tuned_room, 0, bytes, error));
+  system->tuned = memset(system->tuned_room.start, 0, (size_t)bytes);
+  cueig_kron_place *doubled = (cueig_kron_place *)(system->tuned + system->operators);
+  for (int64_t p = 0; p < all->place_count; p++)
+    doubled[p] = (cueig_kron_place){all->places[p].factor, 2 * all->places[p].stride};
+  for (int64_t k = 0; k < system->operators; k++)
+    CUEIG_TRY(tune(&system->tuned[k], system->parts[k], doubled, backend, error));
+  system->tuned_for = backend;
+  return CUEIG_OK;
+}
+
 void cueig_system_free(cueig_system *system) {
+  forget_tuning(system);
+  cueig_room_free(&system->tuned_room);
   for (int64_t j = 0; j < system->jump_count; j++) {
     cueig_operator_destroy(system->jumps[j].op);
     cueig_operator_destroy(system->jumps[j].adjoint);

@@ -11,7 +11,7 @@
 #include "cpu/room.h"
 #include "kernels/dynamics/march.h"
 #include "operator/matrices.h"
-#include "operator/operator.h"
+#include "operator/product.h"
 
 // G, or its transpose, as a sparse matrix. Within a row the entries ascend by owner.
 typedef struct cueig_table {
@@ -48,6 +48,10 @@ typedef struct cueig_system {
 
   cueig_table tables[2];  // G and its transpose, once a call has asked
   bool is_past_tables;
+
+  cueig_tuned *tuned;  // each operator, for x as it is held, once a call has asked
+  cueig_backend tuned_for;
+  cueig_room tuned_room;
 } cueig_system;
 
 // Checks and copies the jumps, of order n, and makes the system open.
@@ -58,6 +62,9 @@ cueig_status cueig_system_open(cueig_system *system, int64_t n, const cueig_oper
 // NULL the matrices. Both must outlast the system.
 cueig_status cueig_system_measure(cueig_system *system, const cueig_matrices *matrices,
                                   const cueig_operator *sum, cueig_meter meter, cueig_error *error);
+
+// Tunes the operators of a closed system for a back end, unless they are small or full.
+cueig_status cueig_system_tune(cueig_system *system, cueig_backend backend, cueig_error *error);
 
 void cueig_system_free(cueig_system *system);
 

@@ -13,6 +13,8 @@ enum {
   EXPONENTIAL_LENGTH = 1024,
   // An operator with more than 1/FULL_SHARE of its entries is multiplied as a matrix.
   FULL_SHARE = 8,
+  // From this length a closed system's products may be tuned ones, which take a vector at a time.
+  TUNED_LENGTH = 4096,
   // From this length a gradient takes short steps, since it keeps two vectors for each term of one.
   SHORT_STEP_LENGTH = 1 << 20,
 
