@@ -39,7 +39,7 @@ static double time_of_product(const cueig_course *course, const cueig_terms *a, 
   const double n = (double)a->n;
   if (cueig_terms_are_full(a, operators))
     return r->call + n * n * (r->vector_entry + 4 * columns * r->multiply);
-  return r->call + n * columns * cueig_terms_cost(a) * r->walked;
+  return r->call + cueig_terms_cost(a) * (r->walk_wait + n * columns * r->walked);
 }
 
 static double nanoseconds(const cueig_course *course, int64_t lanes, int64_t pulses) {

@@ -46,12 +46,13 @@ typedef struct cueig_rates {
   double walked;        // an entry met on a walk along a row of Kronecker terms, for one vector
   double multiply;      // a real multiply-add, in a large product
   double vector_entry;  // a complex entry of a matrix that multiplies few vectors
+  double walk_wait;     // what a walked entry adds however few the rows, in dependent loads
 } cueig_rates;
 
 #define RATES_ON_CPU \
-  { 60, 2, 10, 0.12, 2 }
+  { 60, 2, 10, 0.12, 2, 0 }
 #define RATES_ON_GPU \
-  { 4000, 0.01, 0.02, 1e-4, 0.008 }
+  { 4000, 0.01, 0.02, 1e-4, 0.008, 300 }
 
 // How much longer all takes on a card whose float64 is more than so many times slower than float32.
 #define FAST_CARD_SLOWDOWN 4
