@@ -340,7 +340,7 @@ func TestTrajectoryByTunedProducts(t *testing.T) {
 			e, x, c, dt := s.on(t, r), d.numbers(s.size(), 1), d.reals(len(operators)), 1e-4/scale
 			var paths [2]cueig.Trajectory
 			var grads [2][]complex128
-			for i, states := range []int64{0, int64(2 * len(operators))} {
+			for i, states := range []int64{0, int64(6 * len(operators))} {
 				limit := func(err error) cueig.Option {
 					return cueig.MemoryLimit(wantError(t, "one byte", err, cueig.ErrOutOfMemory).Needed + states*16*int64(len(x)))
 				}
