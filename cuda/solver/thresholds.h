@@ -33,6 +33,10 @@ enum { SECTORS_ORDER = 64 };
 // twice the GPU's time, at every order from 2 to 27.
 enum { PULSE_ENTRIES = 1024 };
 
+// Trajectories go to the GPU once each term of the series meets so many entries, and the whole call
+// so many. These are estimates: the CPU then needs 0.7 microseconds for a term, and 0.5 ms in all.
+enum { TRAJECTORY_ENTRIES = 1024, TRAJECTORY_WORK = 1 << 19 };
+
 // On a card that is slow in float64, the two-stage solver takes single precision from this order.
 // Below it the lead is too slight to survive the steps that stay in float64.
 enum { DESKTOP_ORDER = 512 };
