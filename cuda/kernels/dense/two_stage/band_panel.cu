@@ -11,6 +11,7 @@
 //
 // Reflector c is I - 2 v v' / v'v with v[c] = 1. R is left in the head, and V below it.
 #include "kernels/common/reciprocal.cuh"
+#include "kernels/dense/two_stage/ampere.cuh"
 #include "kernels/dense/two_stage/panel.cuh"
 
 constexpr int THREADS = CUEIG_PANEL_THREADS, WARPS = THREADS / WARP;
@@ -189,6 +190,7 @@ DEVICE void update_body(const Columns<T> &panel, const Round<T> &round, int last
 
 template <class T>
 DEVICE void factor_panel(const cueig_panel_args &args) {
+  require_ampere();
   __shared__ Round<T> round;
   const Panel<T> member(args, blockIdx.y);
   const int64_t ld = args.ld;

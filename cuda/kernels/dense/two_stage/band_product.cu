@@ -10,6 +10,7 @@
 // To fill the card, the steps are split along the grid's y, and each thread block writes a part of
 // the sum. The grid's z counts the members.
 #include "kernels/common/async_copy.cuh"
+#include "kernels/dense/two_stage/ampere.cuh"
 #include "kernels/dense/two_stage/panel.cuh"
 
 constexpr int ROWS = CUEIG_PRODUCT_ROWS, THREADS = ROWS, STAGES = 3;
@@ -103,6 +104,7 @@ struct Walk {
 
 template <class T>
 DEVICE void hermitian_product(const cueig_panel_args &args) {
+  require_ampere();
   static_assert(STAGES * sizeof(Stage<T>) <= CUEIG_PRODUCT_SHARED_BYTES);
   DYNAMIC_SHARED(memory);
   Stage<T> *stages = reinterpret_cast<Stage<T> *>(memory);

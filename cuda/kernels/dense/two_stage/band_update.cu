@@ -7,6 +7,7 @@
 //
 // A crew of blocks shares the rows, and a warp takes 16 at a time.
 #include "kernels/common/reciprocal.cuh"
+#include "kernels/dense/two_stage/ampere.cuh"
 #include "kernels/dense/two_stage/panel.cuh"
 
 constexpr int THREADS = CUEIG_PANEL_THREADS, WARPS = THREADS / WARP;
@@ -192,6 +193,7 @@ struct Update {
 
 template <class T>
 DEVICE void update_panel(const cueig_panel_args &args) {
+  require_ampere();
   DYNAMIC_SHARED(memory);
   Update<T>{args, reinterpret_cast<T *>(memory)}.run();
 }

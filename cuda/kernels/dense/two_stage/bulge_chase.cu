@@ -21,6 +21,7 @@
 // column n - s of the upper triangle, which they fill exactly.
 #include "kernels/common/reciprocal.cuh"
 #include "kernels/common/waiting.cuh"
+#include "kernels/dense/two_stage/ampere.cuh"
 #include "kernels/dense/two_stage/band.h"
 
 constexpr int B = CUEIG_BAND;
@@ -252,6 +253,7 @@ DEVICE void meet(bool has_diagonal) {
 
 template <class T>
 DEVICE void chase(const cueig_chase_args &args) {
+  require_ampere();
   __shared__ Board<T> board;
   __shared__ int drawn;
   const int tickets = args.members * args.positions;

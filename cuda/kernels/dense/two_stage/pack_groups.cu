@@ -1,5 +1,6 @@
 // Packs the bulge chase's reflectors into groups, ready for the tensor cores.
 #include "kernels/common/noise.h"
+#include "kernels/dense/two_stage/ampere.cuh"
 #include "kernels/dense/two_stage/groups.cuh"
 
 DEVICE double2 operand(double x, double y, float) { return {x, y}; }
@@ -9,6 +10,7 @@ DEVICE Split operand(float x, float y, float scale) { return split(scale * x, sc
 // and real part before imaginary. The grid is (a pass's groups / warps, passes, members).
 template <class T>
 DEVICE void pack_groups(const cueig_undo_chase_args &args) {
+  require_ampere();
   constexpr int WARPS = CUEIG_PACK_THREADS / WARP;
   __shared__ T vs[WARPS][GROUP][HEIGHT + 1], grams[WARPS][GROUP][GROUP];
   auto &v = vs[warp_index()];

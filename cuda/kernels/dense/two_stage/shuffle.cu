@@ -6,6 +6,7 @@
 // to 1,300 ulp at order 2,000. In this basis no two terms are alike.
 #include "kernels/common/block_sum.cuh"
 #include "kernels/common/noise.h"
+#include "kernels/dense/two_stage/ampere.cuh"
 #include "kernels/dense/two_stage/band.h"
 
 constexpr int THREADS = CUEIG_COLUMN_THREADS;
@@ -41,6 +42,7 @@ DEVICE int64_t start_of(const cueig_shuffle_args &args, int column) {
 // stage reads no more. A thread owns 2 x 2 entries at a time.
 template <class T>
 DEVICE void shuffle(const cueig_shuffle_args &args) {
+  require_ampere();
   const int j = 2 * blockIdx.x;
   const bool is_pair = j + 1 < args.n;
   const Turn<T> across(args, blockIdx.x);
@@ -65,6 +67,7 @@ SCALAR_KERNELS(shuffle, cueig_shuffle_args, THREADS)
 // rounding does to a vector, the change in its length is the most.
 template <class T>
 DEVICE void unshuffle(const cueig_unshuffle_args &args) {
+  require_ampere();
   const T *from = static_cast<const T *>(args.shuffle.a) + start_of(args.shuffle, blockIdx.x);
   T *to = static_cast<T *>(args.to) + start_of(args.shuffle, blockIdx.x);
   const int n = args.shuffle.n;

@@ -3,6 +3,7 @@
 #include "kernels/common/hardware.cuh"
 #include "kernels/common/reciprocal.cuh"
 #include "kernels/common/waiting.cuh"
+#include "kernels/dense/two_stage/ampere.cuh"
 #include "kernels/dense/two_stage/groups.cuh"
 
 // Eight rows of a strip of Z, transposed, as mma's left operand. A strip is 16 real columns, or the
@@ -234,6 +235,7 @@ struct Window {
 // already running, and the grid may be of any size. Its z counts the members.
 template <class T>
 DEVICE void undo_chase(const cueig_undo_chase_args &args) {
+  require_ampere();
   using Groups = Conveyor<CUEIG_UNDO_SLOTS, CUEIG_UNDO_SLOT_BYTES>;
   constexpr int PER_PIECE = CUEIG_UNDO_SLOT_BYTES / (CUEIG_GROUP_ELEMENTS * sizeof(T));
   constexpr int WINDOW_ROWS = 8 * WINDOW_TILES;
