@@ -31,7 +31,7 @@ RIG    := $(wildcard tools/rig/*.[ch])
 LINK_C  = $(CC) -std=gnu11 $(WARNINGS) $(CFLAGS) -Icuda -Itools $(filter-out %.h,$^) \
   $(WRAPPED:%=-Wl,--wrap=%) -ldl -lm -lpthread -o $@
 
-.PHONY: all library tool profile kernel check-cost kernels toolkit test pack pack-ptx help clean
+.PHONY: all library tool profile kernel check-cost sparse-product kernels toolkit test pack pack-ptx help clean
 .DELETE_ON_ERROR:
 
 all: library tool ## Build the library and the tool (the default)
@@ -53,6 +53,11 @@ check-cost: $(BUILD)/check-cost ## Build a benchmark of what the check adds to a
 $(BUILD)/check-cost: WRAPPED := cueig_audit_matrix cueig_audit_result cueig_device_hear_checks \
   cueig_host_audit_matrix cueig_host_audit_result
 $(BUILD)/check-cost: tools/check_cost.c $(RIG) $(BUILD)/libcueig.a
+	$(LINK_C)
+
+sparse-product: $(BUILD)/sparse-product ## Build a benchmark of our sparse product beside cuSPARSE's
+
+$(BUILD)/sparse-product: tools/sparse_product.c $(RIG) $(BUILD)/libcueig.a
 	$(LINK_C)
 
 $(BUILD)/kernel: $(wildcard tools/kernel/*.[ch]) $(RIG) $(BUILD)/libcueig.a

@@ -125,6 +125,33 @@ func TestIterativeShapes(t *testing.T) {
 	})
 }
 
+// A star's hub has a row longer than a parcel, its rays short ones, and the last state none. Its
+// lowest level is minus the length of the hub's row. A spin beside it goes by bands.
+func TestIterativeUnevenRows(t *testing.T) {
+	const rays = 2500
+	star := func(turn complex128) op.Operator {
+		rows, cols := make([]int, rays), make([]int, rays)
+		for i := range cols {
+			cols[i] = i + 1
+		}
+		a := op.Sparse(rays+2, rows, cols, slices.Repeat([]complex128{turn / 50}, rays))
+		return op.Sum(a, a.Adjoint())
+	}
+	onRoutes(t, backEnds, func(t *testing.T, r *route) {
+		for _, c := range []struct {
+			name string
+			h    op.Operator
+			want float64
+		}{
+			{"real", star(1), -1},
+			{"complex", star(0.6 + 0.8i), -1},
+			{"with bands", op.Sum(op.Kron(star(1), op.Identity(2)), op.Kron(op.Identity(rays+2), op.Pauli("Y").Scale(0.25))), -1.25},
+		} {
+			wantKnownPairs(t, c.name, c.h, iterate[complex128](t, r, c.name, c.h, cueig.Lowest(1)), []float64{c.want}, -c.want)
+		}
+	})
+}
+
 // Products that span several tiles. Turning each spin about its own axis keeps the Ising chain's
 // levels, and gives strings with signs on every bit, and imaginary ones.
 func TestIterativeTiles(t *testing.T) {

@@ -19,6 +19,16 @@ void *cueig_send_array(cueig_gpu *gpu, cueig_arena *arena, const void *array, in
   return copy;
 }
 
+// It is asked only of a factor that would take longer to send than to look for.
+static bool is_unused(const cueig_terms *h, int64_t factor) {
+  for (const cueig_kron_term *t = h->terms; t < h->terms + h->term_count; t++) {
+    for (int64_t p = t->first; p < t->first + t->count; p++) {
+      if (h->places[p].factor == factor) return false;
+    }
+  }
+  return true;
+}
+
 cueig_terms cueig_terms_send(const cueig_algebra *algebra, cueig_arena *arena,
                              const cueig_terms *h) {
   cueig_gpu *gpu = algebra->gpu;
@@ -30,6 +40,7 @@ cueig_terms cueig_terms_send(const cueig_algebra *algebra, cueig_arena *arena,
   cueig_kron_factor *factors = cueig_take(arena, h->factor_count, sizeof *factors);
   for (int64_t i = 0; i < h->factor_count; i++) {
     cueig_kron_factor f = h->factors[i];
+    if (f.count > h->place_count && is_unused(h, i)) continue;
     f.starts = cueig_send_array(gpu, arena, f.starts, f.order + 1, sizeof *f.starts);
     f.cols = cueig_send_array(gpu, arena, f.cols, f.count, sizeof *f.cols);
     f.values = cueig_send_array(gpu, arena, f.values, f.count << f.is_complex, sizeof *f.values);

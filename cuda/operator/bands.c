@@ -196,11 +196,6 @@ static cueig_status build(builder *b, cueig_room *room) {
   b->low = (cueig_number *)room->start;
   b->high = b->low ? b->low + b->cut : NULL;
   for (int64_t t = 0; t < h->term_count; t++) CUEIG_TRY(add_term(b, &h->terms[t]));
-
-  const double *tables = tuned->tables[0].items;
-  CUEIG_TRY(cueig_list_extend(&tuned->tables[1], tuned->tables[0].count, sizeof(float), b->error));
-  for (int64_t i = 0; i < tuned->tables[0].count; i++)
-    CUEIG_APPEND(tuned->tables[1], float, (float)tables[i]);
   return CUEIG_OK;
 }
 

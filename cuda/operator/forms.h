@@ -15,6 +15,9 @@ cueig_status cueig_make_flips(cueig_tuned *tuned, const cueig_terms *h, bool *is
 // Makes bands of the terms that suit, and appends the others to `tuned->sorted`, which has room.
 cueig_status cueig_make_bands(cueig_tuned *tuned, const cueig_terms *h, cueig_error *error);
 
+// Makes compressed rows of those appended terms that suit, and drops them from `tuned->sorted`.
+cueig_status cueig_make_rows(cueig_tuned *tuned, const cueig_terms *h, cueig_error *error);
+
 void cueig_product_on_cpu(const cueig_product_args *args, bool is_single, int workers);
 
 #endif

@@ -56,6 +56,13 @@ static cueig_terms walked_among(const cueig_tuned *tuned, cueig_terms terms) {
   return terms;
 }
 
+static cueig_status round_to_single(cueig_list lists[2], cueig_error *error) {
+  const double *wide = lists[0].items;
+  CUEIG_TRY(cueig_list_extend(&lists[1], lists[0].count, sizeof(float), error));
+  for (int64_t i = 0; i < lists[0].count; i++) CUEIG_APPEND(lists[1], float, (float)wide[i]);
+  return CUEIG_OK;
+}
+
 cueig_status cueig_tuned_make(cueig_tuned *tuned, const cueig_terms *h, bool may_be_complex,
                               cueig_backend backend, cueig_error *error) {
   *tuned = (cueig_tuned){may_be_complex && !cueig_terms_are_real(h), .terms = *h};
@@ -66,6 +73,9 @@ cueig_status cueig_tuned_make(cueig_tuned *tuned, const cueig_terms *h, bool may
     CUEIG_TRY(cueig_make_flips(tuned, &others, &tuned->is_exactly_hermitian, error));
   tuned->period = tuned->length = h->n << tuned->is_complex;
   if (!tuned->is_exactly_hermitian) CUEIG_TRY(cueig_make_bands(tuned, &others, error));
+  if (backend == CUEIG_BACKEND_GPU) CUEIG_TRY(cueig_make_rows(tuned, h, error));
+  CUEIG_TRY(round_to_single(tuned->tables, error));
+  CUEIG_TRY(round_to_single(tuned->entries, error));
 
   tuned->terms.terms = tuned->sorted.items;
   tuned->terms.term_count = tuned->sorted.count;
@@ -76,7 +86,8 @@ cueig_status cueig_tuned_make(cueig_tuned *tuned, const cueig_terms *h, bool may
 
 double cueig_tuned_nanoseconds(const cueig_tuned *tuned) {
   const double terms = (double)(4 + tuned->strings.count + tuned->bands.count);
-  return (double)tuned->length * terms * NANOSECONDS_PER_TERM +
+  return ((double)tuned->length * terms + 2 * (double)tuned->entries[0].count) *
+             NANOSECONDS_PER_TERM +
          (double)tuned->terms.n * tuned->walk_cost * NANOSECONDS_PER_WALKED_ENTRY;
 }
 
@@ -85,8 +96,13 @@ void cueig_tuned_free(cueig_tuned *tuned) {
   free(tuned->flips.items);
   free(tuned->strings.items);
   free(tuned->bands.items);
-  free(tuned->tables[0].items);
-  free(tuned->tables[1].items);
+  free(tuned->parcels.items);
+  free(tuned->starts.items);
+  free(tuned->cols.items);
+  for (int is_single = 0; is_single < 2; is_single++) {
+    free(tuned->tables[is_single].items);
+    free(tuned->entries[is_single].items);
+  }
   *tuned = (cueig_tuned){0};
 }
 
@@ -96,22 +112,26 @@ static cueig_view vector_at(const cueig_tuned *tuned, const void *data, bool is_
   return cueig_matrix(data, cueig_scalar_with(tuned->is_complex, is_single), tuned->terms.n, 1);
 }
 
+static void *send(cueig_gpu *gpu, cueig_arena *arena, const cueig_list *list, size_t each) {
+  return cueig_send_array(gpu, arena, list->items, list->count, each);
+}
+
 void cueig_tuned_send(cueig_tuned *tuned, const cueig_algebra *algebra, cueig_arena *arena) {
   cueig_gpu *gpu = algebra->gpu;
   cueig_product_args args = {.length = tuned->length,
                              .flip_count = tuned->flips.count,
                              .band_count = tuned->bands.count,
                              .period = tuned->period};
-  args.flips =
-      cueig_send_array(gpu, arena, tuned->flips.items, args.flip_count, sizeof *args.flips);
-  args.bands =
-      cueig_send_array(gpu, arena, tuned->bands.items, args.band_count, sizeof *args.bands);
-  args.strings = cueig_send_array(gpu, arena, tuned->strings.items, tuned->strings.count,
-                                  sizeof *args.strings);
+  args.flips = send(gpu, arena, &tuned->flips, sizeof *args.flips);
+  args.bands = send(gpu, arena, &tuned->bands, sizeof *args.bands);
+  args.strings = send(gpu, arena, &tuned->strings, sizeof *args.strings);
+  args.parcels = send(gpu, arena, &tuned->parcels, sizeof *args.parcels);
+  args.starts = send(gpu, arena, &tuned->starts, sizeof *args.starts);
+  args.cols = send(gpu, arena, &tuned->cols, sizeof *args.cols);
   for (int is_single = 0; is_single < 2; is_single++) {
     const int64_t bytes = cueig_scalar_with(false, is_single)->bytes;
-    const cueig_list *tables = &tuned->tables[is_single];
-    args.tables = cueig_send_array(gpu, arena, tables->items, tables->count, (size_t)bytes);
+    args.tables = send(gpu, arena, &tuned->tables[is_single], (size_t)bytes);
+    args.entries = send(gpu, arena, &tuned->entries[is_single], (size_t)bytes);
     args.diagonal = cueig_take(arena, tuned->length, bytes);
     tuned->args[is_single] = args;
   }
@@ -123,16 +143,26 @@ void cueig_tuned_send(cueig_tuned *tuned, const cueig_algebra *algebra, cueig_ar
   cueig_convert(algebra, vector_at(tuned, tuned->args[1].diagonal, true), wide, NULL);
 }
 
-static void launch(cueig_gpu *gpu, const cueig_product_args *args, const cueig_scalar *real) {
+static void launch(cueig_gpu *gpu, const cueig_tuned *tuned, cueig_product_args args,
+                   bool is_single) {
   static cueig_kernel flips = {&cueig_image_product, "flips", CUEIG_FLIP_THREADS};
   static cueig_kernel bands = {&cueig_image_product, "bands", CUEIG_BAND_THREADS};
-  if (args->flip_count > 0) {
-    const cueig_grid grid = {args->length * real->bytes / CUEIG_FLIP_TILE_BYTES};
-    cueig_launch(gpu, &flips, real, grid, args);
-  } else {
-    const cueig_grid grid = {cueig_ceil_div(args->length, CUEIG_BAND_THREADS)};
-    cueig_launch(gpu, &bands, real, grid, args);
+  static cueig_kernel rows = {&cueig_image_product, "rows", CUEIG_ROW_THREADS};
+  const cueig_scalar *real = cueig_scalar_with(false, is_single);
+  if (args.flips) {
+    const cueig_grid grid = {args.length * real->bytes / CUEIG_FLIP_TILE_BYTES};
+    cueig_launch(gpu, &flips, real, grid, &args);
+  } else if (args.bands || !args.parcels) {
+    const cueig_grid grid = {cueig_ceil_div(args.length, CUEIG_BAND_THREADS)};
+    cueig_launch(gpu, &bands, real, grid, &args);
+    // That leaves the rows only their own product to add.
+    args.diagonal = NULL;
+    args.step.keep = 1;
+    args.step.feed = 0;
   }
+  if (args.parcels)
+    cueig_launch(gpu, &rows, cueig_scalar_with(tuned->is_complex, is_single),
+                 (cueig_grid){tuned->parcels.count - 1}, &args);
 }
 
 void cueig_tuned_step(const cueig_tuned *tuned, const cueig_algebra *algebra, bool is_single,
@@ -141,7 +171,7 @@ void cueig_tuned_step(const cueig_tuned *tuned, const cueig_algebra *algebra, bo
   cueig_product_args args = tuned->args[is_single];
   args.step = step;
   if (algebra->gpu) {
-    launch(algebra->gpu, &args, cueig_scalar_with(false, is_single));
+    launch(algebra->gpu, tuned, args, is_single);
   } else {
     const int64_t time = (int64_t)fmin(cueig_tuned_nanoseconds(tuned), 1e18);
     cueig_product_on_cpu(&args, is_single,

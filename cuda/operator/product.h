@@ -1,8 +1,9 @@
 // An operator, prepared for many products with one vector at a time.
 //
 // Its diagonal terms are added up in one vector. The others become flips if they all are short sums
-// of Pauli strings. If not, those with few diagonals become bands, and the rest are walked row by
-// row. kernels/operator/product.h describes the first two forms.
+// of Pauli strings. If not, those with few diagonals become bands, and for a GPU whole sparse
+// matrices become compressed rows. The rest are walked row by row. kernels/operator/product.h
+// describes the three forms.
 #ifndef CUEIG_OPERATOR_PRODUCT_H
 #define CUEIG_OPERATOR_PRODUCT_H
 
@@ -22,6 +23,7 @@ typedef struct cueig_tuned {
   double walk_cost;
   cueig_list sorted, flips, strings, bands, tables[2];
   int64_t period;
+  cueig_list parcels, starts, cols, entries[2];
 
   // Where the algebra runs.
   cueig_terms sent;

@@ -200,7 +200,7 @@ static double grid_trajectory(trial *t) { return trajectory(t, 520); }
 
 // The lowest level of independent spins, each in the field X + Y or X, and one more in Z. A full
 // factor of this order, if it is not 1, adds to them the lowest level of its matrix of ones, 0.
-static double lowest_level(trial *t, int spins, int64_t order) {
+static double lowest_level(trial *t, int spins, int64_t order, bool is_sparse) {
   const double y = t->scalar->is_complex, z[] = {1, 0, 0, -1};
   const number field[] = {0, 1 + I * y, 1 - I * y, 0};
   const cueig_options options = {sizeof options, CUEIG_BACKEND_GPU,
@@ -208,14 +208,22 @@ static double lowest_level(trial *t, int spins, int64_t order) {
                                  .range = CUEIG_RANGE_INDICES, .last = 1};
   const int64_t n = order << (spins + 1);
   double *ones = allocate(order * order, sizeof *ones), w;
-  for (int64_t i = 0; i < order * order; i++) ones[i] = 1 / (double)order;
+  int64_t *rows = allocate(2 * order * order, sizeof *rows), *cols = rows + order * order;
+  for (int64_t i = 0; i < order * order; i++) {
+    ones[i] = 1 / (double)order;
+    rows[i] = i % order;
+    cols[i] = i / order;
+  }
   cueig_operator *op;
   cueig_solver *solver;
   int64_t factors[3];
   must(t, cueig_operator_create(&op, n, &t->error));
   must(t, cueig_operator_add_dense(op, CUEIG_COMPLEX128, field, 2, &factors[0], &t->error));
   must(t, cueig_operator_add_dense(op, CUEIG_FLOAT64, z, 2, &factors[1], &t->error));
-  must(t, cueig_operator_add_dense(op, CUEIG_FLOAT64, ones, order, &factors[2], &t->error));
+  must(t, is_sparse
+              ? cueig_operator_add_sparse(op, CUEIG_FLOAT64, order, order * order, rows, cols, ones,
+                                          &factors[2], &t->error)
+              : cueig_operator_add_dense(op, CUEIG_FLOAT64, ones, order, &factors[2], &t->error));
   for (int site = 0; site <= spins + (order > 1); site++) {
     const int64_t stride = INT64_C(1) << site;
     must(t, cueig_operator_add_term(op, 1, 0, 1, &factors[cueig_max(site - spins + 1, 0)], &stride,
@@ -229,8 +237,9 @@ static double lowest_level(trial *t, int spins, int64_t order) {
   return fabs(w / (-spins * hypot(1, y) - 1) - 1);
 }
 
-static double lowest_by_flips(trial *t) { return lowest_level(t, 12, 1); }
-static double lowest_by_bands(trial *t) { return lowest_level(t, 1, 70); }
+static double lowest_by_flips(trial *t) { return lowest_level(t, 12, 1, false); }
+static double lowest_by_bands(trial *t) { return lowest_level(t, 1, 70, false); }
+static double lowest_by_rows(trial *t) { return lowest_level(t, 0, 70, true); }
 
 const stage call_stages[] = {
     {"a matrix in blocks",
@@ -253,6 +262,7 @@ const stage call_stages[] = {
      " flips tall_dots tall_gram tall_rotate tall_peaks step_diagonal step_blend step_stir ", 0,
      lowest_by_flips},
     {"the lowest level of sites", " bands step_accumulate ", 0, lowest_by_bands},
+    {"the lowest level of rows", " rows ", 0, lowest_by_rows},
     {"a pulse of order 27", " team_propagate team_differentiate team_multiply ", 0, team_pulse},
     {"a pulse of order n", " assemble stack_combine stack_square_sum stack_traces ", 0,
      stacked_pulse},

@@ -30,17 +30,17 @@ cueig_status rig_resident_open(rig_resident *r, rig_case c, int64_t members,
   return status;
 }
 
-static double now_in_milliseconds(void) {
+double rig_milliseconds(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   return 1e3 * (double)now.tv_sec + 1e-6 * (double)now.tv_nsec;
 }
 
 cueig_status rig_resident_solve(const rig_resident *r, double *milliseconds, cueig_error *error) {
-  const double start = now_in_milliseconds();
+  const double start = rig_milliseconds();
   const cueig_status status =
       cueig_eigen_buffer(r->solver, r->values, r->vectors, r->a, r->n, &r->options, NULL, error);
-  *milliseconds = now_in_milliseconds() - start;
+  *milliseconds = rig_milliseconds() - start;
   return status;
 }
 

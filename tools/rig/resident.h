@@ -19,6 +19,9 @@ cueig_status rig_resident_solve(const rig_resident *r, double *milliseconds, cue
 
 void rig_resident_close(const rig_resident *r);
 
+// A clock that only goes forward.
+double rig_milliseconds(void);
+
 // Sorts them.
 double rig_median(double *times, int count);
 

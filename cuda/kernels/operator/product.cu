@@ -1,5 +1,6 @@
-// y = scale (H - shift) x + keep y + feed r, for the two forms of product.h. No matrix is stored,
-// so the time is that of moving x: once for each term that reaches outside the block's own rows.
+// y = scale (H - shift) x + keep y + feed r, for the forms of product.h. Flips and bands store no
+// matrix, so their time is that of moving x: once for each term that reaches outside the block's
+// own rows.
 #include <string.h>
 
 #include "kernels/common/kernel.cuh"
@@ -165,6 +166,18 @@ DEVICE void flips(const cueig_product_args &args) {
   for (unsigned p = 0; p < PACKETS; p++) stream_out(step.y, first + p * THREADS, sums.packets[p]);
 }
 
+// Ends the step in row i, where (H - shift) x is `sum`.
+template <class T>
+DEVICE void finish_row(const cueig_recurrence &step, int64_t i, T sum) {
+  using R = Real<T>;
+  T *y = static_cast<T *>(step.y) + i;
+  const R keep = static_cast<R>(step.keep), feed = static_cast<R>(step.feed);
+  sum = static_cast<R>(step.scale) * sum;
+  if (keep != 0) sum = sum + keep * *y;
+  if (feed != 0) sum = sum + feed * static_cast<const T *>(step.r)[i];
+  *y = sum;
+}
+
 // A thread owns one row. The tables are small enough for the caches.
 template <class R>
 DEVICE void bands(const cueig_product_args &args) {
@@ -180,15 +193,49 @@ DEVICE void bands(const cueig_product_args &args) {
     const R weight = high[band.high] * (band.low < 0 ? 1 : low[band.low]);
     sum += weight * x[weight != 0 ? band.offset : 0];
   }
-  R *y = static_cast<R *>(step.y) + i;
-  const R keep = static_cast<R>(step.keep), feed = static_cast<R>(step.feed);
-  sum *= static_cast<R>(step.scale);
-  if (keep != 0) sum += keep * *y;
-  if (feed != 0) sum += feed * static_cast<const R *>(step.r)[i];
-  *y = sum;
+  finish_row(step, i, sum);
 }
 
-KERNEL(flips_float32, cueig_product_args, CUEIG_FLIP_THREADS, 2) { flips<float>(args); }
-KERNEL(flips_float64, cueig_product_args, CUEIG_FLIP_THREADS, 2) { flips<double>(args); }
-KERNEL(bands_float32, cueig_product_args, CUEIG_BAND_THREADS) { bands<float>(args); }
-KERNEL(bands_float64, cueig_product_args, CUEIG_BAND_THREADS) { bands<double>(args); }
+// A block owns a parcel. Its threads multiply the entries in the order in which they lie, whatever
+// the rows' lengths, and then form a team to add up each row. A long row wraps round the products.
+template <class T>
+DEVICE void rows(const cueig_product_args &args) {
+  constexpr int THREADS = CUEIG_ROW_THREADS, ENTRIES = CUEIG_PARCEL_ENTRIES,
+                EACH = ENTRIES / THREADS;
+  __shared__ T products[ENTRIES];
+  const cueig_parcel first = args.parcels[blockIdx.x], end = args.parcels[blockIdx.x + 1];
+  const T *x = static_cast<const T *>(args.step.x), *entries = static_cast<const T *>(args.entries);
+
+  int team = WARP;
+  while (team * (end.row - first.row) > THREADS) team /= 2;
+  const int64_t row = first.row + threadIdx.x / team;
+  const int member = threadIdx.x % team;
+  const int from = row < end.row ? args.starts[row] - first.entry : 0;
+  const int to = row < end.row ? min(args.starts[row + 1] - first.entry, int64_t{ENTRIES}) : 0;
+
+  // Past the end the last entry is read again, so that no load waits for a branch.
+  T sums[EACH] = {};
+  for (int64_t at = first.entry + threadIdx.x; at < end.entry; at += ENTRIES) {
+#pragma unroll
+    for (int e = 0; e < EACH; e++) {
+      const int64_t own = at + e * THREADS, read = min(own, end.entry - 1);
+      const T entry = entries[read], element = x[args.cols[read]];
+      sums[e] = mad(own == read ? entry : T{}, element, sums[e]);
+    }
+  }
+#pragma unroll
+  for (int e = 0; e < EACH; e++) products[threadIdx.x + e * THREADS] = sums[e];
+  __syncthreads();
+
+  T sum = {};
+  for (int e = from + member; e < to; e += team) sum = sum + products[e];
+  for (int mask = team / 2; mask; mask /= 2) sum = sum + from_partner(sum, mask);
+  if (row >= end.row || member > 0) return;
+  if (const auto *diagonal = static_cast<const Real<T> *>(args.diagonal))
+    sum = sum + (diagonal[row * PARTS<T>] - static_cast<Real<T>>(args.step.shift)) * x[row];
+  finish_row(args.step, row, sum);
+}
+
+REAL_KERNELS(flips, cueig_product_args, CUEIG_FLIP_THREADS, 2)
+REAL_KERNELS(bands, cueig_product_args, CUEIG_BAND_THREADS)
+SCALAR_KERNELS(rows, cueig_product_args, CUEIG_ROW_THREADS)

@@ -1,8 +1,8 @@
 // The tuned forms of an operator's terms off the diagonal, and the arguments of their kernels. Host
 // and device code both include this file.
 //
-// Both forms are real. A complex vector counts as a real one of twice the length, on which i acts
-// as one more site, of order 2, to the right of all the others.
+// Flips and bands are real. A complex vector counts as a real one of twice the length, on which i
+// acts as one more site, of order 2, to the right of all the others.
 #ifndef CUEIG_KERNELS_OPERATOR_PRODUCT_H
 #define CUEIG_KERNELS_OPERATOR_PRODUCT_H
 
@@ -18,6 +18,9 @@ enum {
   CUEIG_FLIP_TILE_BYTES = CUEIG_FLIP_THREADS * CUEIG_FLIP_PACKETS * CUEIG_PACKET_BYTES,
 
   CUEIG_BAND_THREADS = 256,
+
+  CUEIG_ROW_THREADS = 256,
+  CUEIG_PARCEL_ENTRIES = 8 * CUEIG_ROW_THREADS,
 };
 
 // y = scale (H - shift) x + keep y + feed r, in one precision. With a factor of 0, y or r is not
@@ -50,10 +53,16 @@ typedef struct cueig_band {
   int64_t from, to;   // low[b] is 0 outside this range
 } cueig_band;
 
+// Where a parcel of compressed rows starts. It is one row of any length, or else has no more rows
+// than a block has threads, and up to CUEIG_PARCEL_ENTRIES.
+typedef struct __attribute__((aligned(16))) cueig_parcel {
+  int64_t row, entry;
+} cueig_parcel;
+
 typedef struct cueig_product_args {
   cueig_recurrence step;
-  int64_t length;  // up to 2^32
-  const void *diagonal;
+  int64_t length;        // up to 2^32
+  const void *diagonal;  // compressed rows may have none
 
   const cueig_flip *flips;  // by ascending mask
   const cueig_string *strings;
@@ -62,6 +71,11 @@ typedef struct cueig_product_args {
   const cueig_band *bands;
   const void *tables;
   int64_t band_count, period;
+
+  const cueig_parcel *parcels;  // and one past the last
+  const int64_t *starts;
+  const uint32_t *cols;
+  const void *entries;  // complex if the vectors are
 } cueig_product_args;
 
 #endif
