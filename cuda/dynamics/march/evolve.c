@@ -39,6 +39,26 @@ static void keep(cueig_run *run, cueig_number *results, int64_t room, const doub
   }
 }
 
+// Hands over samples [from, end) of the `count` whose partial sums these are. The first of all is
+// `first`.
+static void add_sums(const cueig_run *run, const cueig_number *sums, int64_t first, int64_t count,
+                     int64_t from, int64_t end) {
+  const int64_t lanes = run->window.lanes, chunks = cueig_observed_chunks(run->course.system->n);
+  const int64_t width = run->trajectory->observable_count;
+  for (int64_t lane = 0; lane < lanes; lane++) {
+    const cueig_strand s = cueig_run_strand(run, lane);
+    cueig_number *to = run->trajectory->observed;
+    to += (place_of(run, s) * sample_count(run) + first + from) * width;
+    if (s.state_part == 0) memset(to, 0, (size_t)((end - from) * width) * sizeof *to);
+    for (int64_t i = from; i < end; i++) {
+      for (int64_t b = 0; b < width; b++, to++) {
+        const cueig_number *partial = sums + ((b * count + i) * lanes + lane) * chunks;
+        for (int64_t c = 0; c < chunks; c++) cueig_add_weighted(to, s.weight, partial[c]);
+      }
+    }
+  }
+}
+
 static void observe(cueig_run *run, const double *samples, int64_t first, int64_t count) {
   const cueig_system *system = run->course.system;
   const cueig_trajectory *t = run->trajectory;
@@ -55,19 +75,8 @@ static void observe(cueig_run *run, const double *samples, int64_t first, int64_
   }
   const cueig_number *sums =
       (const cueig_number *)cueig_run_fetch(run, run->sums, 2 * width * each);
-  for (int64_t lane = 0; sums && lane < lanes; lane++) {
-    const cueig_strand s = cueig_run_strand(run, lane);
-    cueig_number *to = t->observed;
-    to += (place_of(run, s) * sample_count(run) + first) * width;
-    if (s.state_part == 0) memset(to, 0, (size_t)(count * width) * sizeof *to);
-    for (int64_t b = 0; b < width; b++) {
-      for (int64_t i = 0; i < count; i++) {
-        const cueig_number *partial = sums + b * each + (i * lanes + lane) * chunks;
-        for (int64_t c = 0; c < chunks; c++)
-          cueig_add_weighted(&to[i * width + b], s.weight, partial[c]);
-      }
-    }
-  }
+  for (int64_t i = 0; sums && i < count; i += TRANSPOSED_SAMPLES)
+    add_sums(run, sums, first, count, i, cueig_min(i + TRANSPOSED_SAMPLES, count));
 }
 
 static void record(cueig_run *run, const double *samples, int64_t first, int64_t count) {

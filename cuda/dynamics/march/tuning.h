@@ -27,6 +27,9 @@ enum {
   DECENT_WINDOW = 32,
   LONGEST_WINDOW = 1 << 15,
 
+  // Observations come by sample and leave by lane, so many samples at a time, in the host's cache.
+  TRANSPOSED_SAMPLES = 16,
+
   // The entries or slices that the preparations pass between two chances to cancel.
   HEARING_PERIOD = 1 << 16,
 
