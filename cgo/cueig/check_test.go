@@ -223,6 +223,8 @@ func wantError(t testing.TB, label string, err, kind error) cueig.Error {
 	return *detail
 }
 
+func second[T any](_ T, err error) error { return err }
+
 func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {

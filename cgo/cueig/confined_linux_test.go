@@ -99,8 +99,6 @@ func resultsAreRefused(t *testing.T, leave func(int)) {
 	randomProblem[float64](30, 1).solve(t, builtin)
 }
 
-func second[T any](_ T, err error) error { return err }
-
 // Each result would fit alone.
 func callersShareWhatIsLeft(t *testing.T, leave func(int)) {
 	const n = 4000
