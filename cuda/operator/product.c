@@ -97,7 +97,7 @@ void cueig_tuned_free(cueig_tuned *tuned) {
   free(tuned->strings.items);
   free(tuned->bands.items);
   free(tuned->parcels.items);
-  free(tuned->starts.items);
+  free(tuned->ends.items);
   free(tuned->cols.items);
   for (int is_single = 0; is_single < 2; is_single++) {
     free(tuned->tables[is_single].items);
@@ -126,7 +126,7 @@ void cueig_tuned_send(cueig_tuned *tuned, const cueig_algebra *algebra, cueig_ar
   args.bands = send(gpu, arena, &tuned->bands, sizeof *args.bands);
   args.strings = send(gpu, arena, &tuned->strings, sizeof *args.strings);
   args.parcels = send(gpu, arena, &tuned->parcels, sizeof *args.parcels);
-  args.starts = send(gpu, arena, &tuned->starts, sizeof *args.starts);
+  args.ends = send(gpu, arena, &tuned->ends, sizeof *args.ends);
   args.cols = send(gpu, arena, &tuned->cols, sizeof *args.cols);
   for (int is_single = 0; is_single < 2; is_single++) {
     const int64_t bytes = cueig_scalar_with(false, is_single)->bytes;
@@ -158,11 +158,12 @@ static void launch(cueig_gpu *gpu, const cueig_tuned *tuned, cueig_product_args 
     // That leaves the rows only their own product to add.
     args.diagonal = NULL;
     args.step.keep = 1;
-    args.step.feed = 0;
+    args.step.shift = args.step.feed = 0;
   }
+  if (tuned->diagonal_count == 0) args.diagonal = NULL;
   if (args.parcels)
     cueig_launch(gpu, &rows, cueig_scalar_with(tuned->is_complex, is_single),
-                 (cueig_grid){tuned->parcels.count - 1}, &args);
+                 (cueig_grid){tuned->parcels.count}, &args);
 }
 
 void cueig_tuned_step(const cueig_tuned *tuned, const cueig_algebra *algebra, bool is_single,

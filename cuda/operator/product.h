@@ -23,7 +23,7 @@ typedef struct cueig_tuned {
   double walk_cost;
   cueig_list sorted, flips, strings, bands, tables[2];
   int64_t period;
-  cueig_list parcels, starts, cols, entries[2];
+  cueig_list parcels, ends, cols, entries[2];
 
   // Where the algebra runs.
   cueig_terms sent;

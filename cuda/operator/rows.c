@@ -1,4 +1,6 @@
 // Sparse matrices that span the whole operator, merged into compressed rows for the GPU.
+#include <stdlib.h>
+
 #include "operator/forms.h"
 
 enum {
@@ -32,19 +34,30 @@ static void add_row(cueig_tuned *tuned, const cueig_terms *h, const cueig_kron_t
   }
 }
 
-static cueig_status cut_parcels(cueig_tuned *tuned, int64_t n, cueig_error *error) {
-  const int64_t *starts = tuned->starts.items;
-  for (int64_t top = 0, end; top <= n; top = end) {
-    CUEIG_TRY(cueig_list_extend(&tuned->parcels, 1, sizeof(cueig_parcel), error));
-    CUEIG_APPEND(tuned->parcels, cueig_parcel, (cueig_parcel){top, starts[top]});
-    int64_t longest = top < n ? starts[top + 1] - starts[top] : 0;
-    for (end = top + 1; end < cueig_min(top + CUEIG_ROW_THREADS, n); end++) {
-      longest = cueig_max(longest, starts[end + 1] - starts[end]);
-      if (starts[end + 1] - starts[top] > CUEIG_PARCEL_ENTRIES) break;
-      if ((end + 1 - top) * longest > MOST_AREA) break;
-    }
+// Puts the row that was just added in the last parcel, or in a new one. `longest` is of the last.
+static cueig_status pack_row(cueig_tuned *tuned, int64_t row, int64_t length, int64_t *longest,
+                             cueig_error *error) {
+  CUEIG_TRY(cueig_list_extend(&tuned->parcels, 1, sizeof(cueig_parcel), error));
+  cueig_parcel *last =
+      (cueig_parcel *)tuned->parcels.items + cueig_max(tuned->parcels.count - 1, 0);
+  *longest = cueig_max(*longest, length);
+  if (row == 0 || last->rows == CUEIG_ROW_THREADS ||
+      last->entries + length > CUEIG_PARCEL_ENTRIES || (last->rows + 1) * *longest > MOST_AREA) {
+    last = (cueig_parcel *)tuned->parcels.items + tuned->parcels.count++;
+    *last = (cueig_parcel){row, .entry = tuned->cols.count - length};
+    *longest = length;
   }
+  last->rows++;
+  last->entries += length;
+  CUEIG_APPEND(tuned->ends, uint16_t, (uint16_t)cueig_min(last->entries, CUEIG_PARCEL_ENTRIES));
   return CUEIG_OK;
+}
+
+static int long_rows_first(const void *a, const void *b) {
+  const cueig_parcel *x = a, *y = b;
+  const int64_t excess =
+      cueig_max(y->entries, CUEIG_PARCEL_ENTRIES) - cueig_max(x->entries, CUEIG_PARCEL_ENTRIES);
+  return (excess ? excess : x->row - y->row) < 0 ? -1 : x->row != y->row;
 }
 
 cueig_status cueig_make_rows(cueig_tuned *tuned, const cueig_terms *h, cueig_error *error) {
@@ -61,14 +74,15 @@ cueig_status cueig_make_rows(cueig_tuned *tuned, const cueig_terms *h, cueig_err
   if (entries == 0) return CUEIG_OK;
   tuned->sorted.count = taken - terms;
 
-  CUEIG_TRY(cueig_list_extend(&tuned->starts, h->n + 1, sizeof(int64_t), error));
+  CUEIG_TRY(cueig_list_extend(&tuned->ends, h->n, sizeof(uint16_t), error));
   CUEIG_TRY(cueig_list_extend(&tuned->cols, entries, sizeof(uint32_t), error));
   CUEIG_TRY(
       cueig_list_extend(&tuned->entries[0], entries << tuned->is_complex, sizeof(double), error));
-  CUEIG_APPEND(tuned->starts, int64_t, 0);
-  for (int64_t row = 0; row < h->n; row++) {
+  for (int64_t row = 0, longest = 0; row < h->n; row++) {
+    const int64_t before = tuned->cols.count;
     for (const cueig_kron_term *t = taken; t < end; t++) add_row(tuned, h, t, row);
-    CUEIG_APPEND(tuned->starts, int64_t, tuned->cols.count);
+    CUEIG_TRY(pack_row(tuned, row, tuned->cols.count - before, &longest, error));
   }
-  return cut_parcels(tuned, h->n, error);
+  qsort(tuned->parcels.items, (size_t)tuned->parcels.count, sizeof(cueig_parcel), long_rows_first);
+  return CUEIG_OK;
 }

@@ -1,8 +1,6 @@
 // y = scale (H - shift) x + keep y + feed r, for the forms of product.h. Flips and bands store no
 // matrix, so their time is that of moving x: once for each term that reaches outside the block's
 // own rows.
-#include <string.h>
-
 #include "kernels/common/kernel.cuh"
 #include "kernels/operator/product.h"
 
@@ -42,19 +40,16 @@ DEVICE R weight_at(unsigned row, const cueig_string &string) {
 }
 
 // For what is used once in a step: it leaves the cache first, and x stays there longer.
-template <class R>
-DEVICE Packet<R> stream_in(const void *array, unsigned i) {
-  const int4 bits = __ldcs(static_cast<const int4 *>(array) + i);
-  Packet<R> packet;
-  memcpy(&packet, &bits, sizeof packet);
-  return packet;
+template <class T>
+DEVICE T stream_in(const void *array, int64_t i) {
+  using Bits =
+      std::conditional_t<sizeof(T) == 4, float, std::conditional_t<sizeof(T) == 8, double, int4>>;
+  return with_bits_of<T>(__ldcs(static_cast<const Bits *>(array) + i));
 }
 
 template <class R>
 DEVICE void stream_out(void *array, unsigned i, const Packet<R> &packet) {
-  int4 bits;
-  memcpy(&bits, &packet, sizeof packet);
-  __stcs(static_cast<int4 *>(array) + i, bits);
+  __stcs(static_cast<int4 *>(array) + i, with_bits_of<int4>(packet));
 }
 
 // A thread's rows: every THREADS-th packet of its block's tile.
@@ -132,7 +127,7 @@ DEVICE void flips(const cueig_product_args &args) {
 #pragma unroll
   for (unsigned p = 0; p < PACKETS; p++) {
     const Packet<R> own = x[first + p * THREADS];
-    const Packet<R> diagonal = stream_in<R>(args.diagonal, first + p * THREADS);
+    const Packet<R> diagonal = stream_in<Packet<R>>(args.diagonal, first + p * THREADS);
     tile[threadIdx.x + p * THREADS] = own;
 #pragma unroll
     for (unsigned l = 0; l < LANES; l++)
@@ -156,8 +151,8 @@ DEVICE void flips(const cueig_product_args &args) {
 #pragma unroll
   for (unsigned p = 0; p < PACKETS; p++) {
     Packet<R> old = {}, fed = {}, &sum = sums.packets[p];
-    if (keep != 0) old = stream_in<R>(step.y, first + p * THREADS);
-    if (feed != 0) fed = stream_in<R>(step.r, first + p * THREADS);
+    if (keep != 0) old = stream_in<Packet<R>>(step.y, first + p * THREADS);
+    if (feed != 0) fed = stream_in<Packet<R>>(step.r, first + p * THREADS);
 #pragma unroll
     for (unsigned l = 0; l < LANES; l++)
       sum.lane[l] = scale * sum.lane[l] + keep * old.lane[l] + feed * fed.lane[l];
@@ -203,23 +198,23 @@ DEVICE void rows(const cueig_product_args &args) {
   constexpr int THREADS = CUEIG_ROW_THREADS, ENTRIES = CUEIG_PARCEL_ENTRIES,
                 EACH = ENTRIES / THREADS;
   __shared__ T products[ENTRIES];
-  const cueig_parcel first = args.parcels[blockIdx.x], end = args.parcels[blockIdx.x + 1];
-  const T *x = static_cast<const T *>(args.step.x), *entries = static_cast<const T *>(args.entries);
-
+  const cueig_parcel parcel = args.parcels[blockIdx.x];
+  const T *x = static_cast<const T *>(args.step.x);
   int team = WARP;
-  while (team * (end.row - first.row) > THREADS) team /= 2;
-  const int64_t row = first.row + threadIdx.x / team;
-  const int member = threadIdx.x % team;
-  const int from = row < end.row ? args.starts[row] - first.entry : 0;
-  const int to = row < end.row ? min(args.starts[row + 1] - first.entry, int64_t{ENTRIES}) : 0;
+  while (team * parcel.rows > THREADS) team /= 2;
+  const int index = threadIdx.x / team, member = threadIdx.x % team;
+  const int64_t row = parcel.row + index, end = parcel.entry + parcel.entries;
+  const bool has_row = index < parcel.rows;
+  const int from = has_row && index > 0 ? args.ends[row - 1] : 0, to = has_row ? args.ends[row] : 0;
 
   // Past the end the last entry is read again, so that no load waits for a branch.
   T sums[EACH] = {};
-  for (int64_t at = first.entry + threadIdx.x; at < end.entry; at += ENTRIES) {
+  for (int64_t at = parcel.entry + threadIdx.x; at < end; at += ENTRIES) {
 #pragma unroll
     for (int e = 0; e < EACH; e++) {
-      const int64_t own = at + e * THREADS, read = min(own, end.entry - 1);
-      const T entry = entries[read], element = x[args.cols[read]];
+      const int64_t own = at + e * THREADS, read = min(own, end - 1);
+      const T entry = stream_in<T>(args.entries, read),
+              element = x[stream_in<uint32_t>(args.cols, read)];
       sums[e] = mad(own == read ? entry : T{}, element, sums[e]);
     }
   }
@@ -228,12 +223,13 @@ DEVICE void rows(const cueig_product_args &args) {
   __syncthreads();
 
   T sum = {};
+#pragma unroll 4
   for (int e = from + member; e < to; e += team) sum = sum + products[e];
   for (int mask = team / 2; mask; mask /= 2) sum = sum + from_partner(sum, mask);
-  if (row >= end.row || member > 0) return;
-  if (const auto *diagonal = static_cast<const Real<T> *>(args.diagonal))
-    sum = sum + (diagonal[row * PARTS<T>] - static_cast<Real<T>>(args.step.shift)) * x[row];
-  finish_row(args.step, row, sum);
+  if (!has_row || member > 0) return;
+  Real<T> own = -args.step.shift;
+  if (args.diagonal) own += static_cast<const Real<T> *>(args.diagonal)[row * PARTS<T>];
+  finish_row(args.step, row, sum + own * x[row]);
 }
 
 REAL_KERNELS(flips, cueig_product_args, CUEIG_FLIP_THREADS, 2)

@@ -53,10 +53,11 @@ typedef struct cueig_band {
   int64_t from, to;   // low[b] is 0 outside this range
 } cueig_band;
 
-// Where a parcel of compressed rows starts. It is one row of any length, or else has no more rows
-// than a block has threads, and up to CUEIG_PARCEL_ENTRIES.
+// Some compressed rows: one of any length, or else no more than a block has threads, with up to
+// CUEIG_PARCEL_ENTRIES in all.
 typedef struct __attribute__((aligned(16))) cueig_parcel {
-  int64_t row, entry;
+  int64_t row, rows;
+  int64_t entry, entries;
 } cueig_parcel;
 
 typedef struct cueig_product_args {
@@ -72,8 +73,8 @@ typedef struct cueig_product_args {
   const void *tables;
   int64_t band_count, period;
 
-  const cueig_parcel *parcels;  // and one past the last
-  const int64_t *starts;
+  const cueig_parcel *parcels;  // those with long rows first, so that they do not end last
+  const uint16_t *ends;         // of each row within its parcel, up to CUEIG_PARCEL_ENTRIES
   const uint32_t *cols;
   const void *entries;  // complex if the vectors are
 } cueig_product_args;
