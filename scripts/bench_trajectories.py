@@ -87,9 +87,9 @@ def by_dynamiqs(kind: str, sites: int) -> Call:
         return abs(solve(c).final_state.to_jax()[3 ** (sites - 1), 0]) ** 2
 
     if kind.endswith("gradient"):
-        slopes = jax.jit(jax.grad(merit))
+        slopes = jax.jit(jax.grad(merit)).lower(pulse).compile()
         return lambda: float(np.vdot(np.asarray(slopes(pulse)), pulse))
-    populations = jax.jit(lambda c: solve(c).expects.real)
+    populations = jax.jit(lambda c: solve(c).expects.real).lower(pulse).compile()
     return lambda: float(np.asarray(populations(pulse))[0, -1])
 
 
@@ -114,9 +114,15 @@ def prepared(row: str, cpu: bool) -> Call:
     return (by_qutip if cpu else by_dynamiqs)(kind, SITES[int(n)])
 
 
+def prepare(row: str, cpu: bool) -> None:
+    """Compiles the peer's call, which stays in this process."""
+    prepared(row, cpu)
+
+
 def time_peer(row: str, cpu: bool, runs: int) -> tuple[float, float]:
     """Returns the median ms, and the result."""
-    call, seconds, result = prepared(row, cpu), [], 0.0
+    call, seconds = prepared(row, cpu), []
+    result = call()
     for _ in range(runs):
         start = time.perf_counter()
         result = call()
@@ -152,13 +158,12 @@ def main() -> None:
             parser.error(f"the peer has no row {row}")
     place, peer = ("cpu", "QuTiP") if args.cpu else ("gpu", "dynamiqs")
 
-    ours = time_cueig(rows, place, args.runs)
-    print(f"on the {place.upper()}, host to host, medians of {args.runs}, in ms", flush=True)
-    print(", ".join(f"{row} {ms:.2f}" for row, (ms, _) in ours.items()), flush=True)
     spawn = multiprocessing.get_context("spawn")
     homes = {STANDS_BESIDE.get(row, row): ProcessPoolExecutor(1, spawn) for row in rows}
-    wait([home.submit(time_peer, row, args.cpu, 1) for row, home in homes.items()])
+    wait([home.submit(prepare, row, args.cpu) for row, home in homes.items()])
 
+    ours = time_cueig(rows, place, args.runs)
+    print(f"on the {place.upper()}, host to host, medians of {args.runs}, in ms", flush=True)
     print(f"{'row':<20}{'cueig':>9}{peer:>10}{'ratio':>8}{'difference':>12}")
     failed = False
     for row in rows:

@@ -2,8 +2,9 @@
 //
 //   sparse-product TYPE:NxENTRIES...     for example float64:1000000x16, with 16 in a typical row
 //
-// Both form y = H x - y. cuSPARSE gets 32-bit indices and its preprocessing, outside the clock, and
-// the faster of its two algorithms counts.
+// Both take a step of the filter, y = H x - y + x. cuSPARSE gets 32-bit indices and its
+// preprocessing, outside the clock, and the faster of its two algorithms counts. It leaves the last
+// term to our addition, which runs at the speed of memory.
 #include <dlfcn.h>
 #include <float.h>
 #include <math.h>
@@ -99,8 +100,10 @@ static double error_in_y(const contest *c) {
   cueig_download(&c->algebra, c->y_here, c->y);
   double worst = 0;
   for (int64_t i = 0; i < c->h.order && !isnan(worst); i++) {
-    cueig_complex rest = cueig_load(c->scalar, c->y_here, i);
-    double size = DBL_MIN;
+    const cueig_complex y = cueig_load(c->scalar, c->y_here, i),
+                        fed = cueig_load(c->scalar, c->x_here, i);
+    cueig_complex rest = {y.re - fed.re, y.im - fed.im};
+    double size = fabs(fed.re) + fabs(fed.im);
     for (int64_t k = 0, col; k < cueig_row_length(&c->h, i); k++) {
       const cueig_number entry = cueig_factor_entry(&c->h, i, k, &col);
       const cueig_complex x = cueig_load(c->scalar, c->x_here, col);
@@ -114,7 +117,7 @@ static double error_in_y(const contest *c) {
   return worst / (c->scalar->is_single ? FLT_EPSILON : DBL_EPSILON);
 }
 
-// Returns microseconds. From y = 0, an odd number of products leaves H x.
+// Returns microseconds. From y = 0, an odd number of products leaves H x + x.
 static double time_product(const contest *c, void (*product)(const contest *)) {
   cueig_gpu *gpu = c->algebra.gpu;
   double times[1 + RUNS];
@@ -133,8 +136,9 @@ static double time_product(const contest *c, void (*product)(const contest *)) {
 }
 
 static void ours(const contest *c) {
-  cueig_tuned_step(&c->tuned, &c->algebra, c->scalar->is_single,
-                   (cueig_recurrence){c->y.data, c->x.data, .scale = 1, .keep = -1});
+  cueig_tuned_step(
+      &c->tuned, &c->algebra, c->scalar->is_single,
+      (cueig_recurrence){c->y.data, c->x.data, c->x.data, .scale = 1, .keep = -1, .feed = 1});
 }
 
 static const double wide_signs[2][2] = {{1}, {-1}};
@@ -144,7 +148,10 @@ static const float single_signs[2][2] = {{1}, {-1}};
   CUSPARSE((c)->algebra.gpu, name, sparse.handle, 0, SIGN(c, 0), (c)->matrix, (c)->vectors[0], \
            SIGN(c, 1), (c)->vectors[1], cueig_cusolver_type((c)->scalar), (c)->algorithm, last)
 
-static void theirs(const contest *c) { SPMV(c, SpMV, c->buffer); }
+static void theirs(const contest *c) {
+  SPMV(c, SpMV, c->buffer);
+  cueig_add(&c->algebra, c->y, c->y, c->x);
+}
 
 // It takes our own columns and entries.
 static double time_cusparse(contest *c, int algorithm, const int32_t *starts) {

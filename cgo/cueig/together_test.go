@@ -97,18 +97,31 @@ func TestBadMemberAmongThoseTogether(t *testing.T) {
 	})
 }
 
-// Entries far below the order, in a dense matrix, are what a float16 split could lose.
+// Every eigenvalue of this dense matrix is near 1 or -1, and nearly every entry far below that.
+func signsOverNoise[T cueig.Scalar](n int) *problem[T] {
+	p := &problem[T]{label: "signs over faint noise", n: n, a: testmat.Random[T](n, 1)}
+	for i := range p.a {
+		p.a[i] /= 1024
+	}
+	for i := range n {
+		p.a[i+i*n] = []T{1, -1}[i%2]
+	}
+	return p
+}
+
+// Split products shrink the spectrum a little, which the check on a subset must not take for a fault.
+func TestSubsetOfAFlatSpectrum(t *testing.T) {
+	skipIfShort(t)
+	onRoutes(t, []*route{twostage}, func(t *testing.T, r *route) {
+		atFirstTry(t, signsOverNoise[float32](6000).solvePart(t, r, lowest(8)).Info)
+		atFirstTry(t, signsOverNoise[complex64](4096).solvePart(t, r, lowest(8)).Info)
+	})
+}
+
+// Entries far below the order are what a float16 split could lose.
 func TestLargeSingleWithASmallNorm(t *testing.T) {
 	large(t, []*route{twostage}, func(t *testing.T, r *route) {
-		const n = 24_000
-		p := &problem[float32]{label: "signs over faint noise", n: n, a: testmat.Random[float32](n, 1)}
-		for i := range p.a {
-			p.a[i] /= 1024
-		}
-		for i := range n {
-			p.a[i+i*n] = float32(1 - i%2*2)
-		}
-		atFirstTry(t, p.solvePart(t, r, lowest(200)).Info)
+		atFirstTry(t, signsOverNoise[float32](24_000).solvePart(t, r, lowest(200)).Info)
 	})
 }
 

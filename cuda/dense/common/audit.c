@@ -11,6 +11,10 @@ enum { RATIO_LIMIT = 30 };
 // The errors of a cluster's eigenvalues can all have one sign. So many ulp are allowed for each.
 enum { DRIFT = 2 };
 
+// From this order, products in single precision may be split into halves, whose sums the tensor
+// cores cut off. That keeps the trace, but shrinks every eigenvalue: on Hopper by up to 33 ulp.
+enum { SHRINKING_ORDER = 512, SHRINKAGE = 96 };
+
 static double ulps_allowed(double n) { return fmax(LEAST_BOUND, BOUND_PER_ROOT * sqrt(n)); }
 
 static double ulp_of(const cueig_problem *problem) {
@@ -26,8 +30,10 @@ cueig_tolerances cueig_tolerances_for(const cueig_problem *problem, bool lenient
   const double ulp = ulp_of(problem) * (lenient ? 2 : 1);
   // The QL iteration, which is in double precision, adds a drift that grows with the order.
   const double ql_drift = (lenient ? bound : sqrt(n) / 4) * DBL_EPSILON;
-  return (cueig_tolerances){fmin(bound, RATIO_LIMIT * sqrt(n)) / 2 * ulp,
-                            (bound / 2 + DRIFT * n) * ulp + n * ql_drift};
+  const double sum = (bound / 2 + DRIFT * n) * ulp + n * ql_drift;
+  const bool may_shrink = problem->scalar->is_single && n >= SHRINKING_ORDER;
+  return (cueig_tolerances){fmin(bound, RATIO_LIMIT * sqrt(n)) / 2 * ulp, sum,
+                            may_shrink ? sum + SHRINKAGE * n * ulp : sum};
 }
 
 // Whole groups of four rows, as cuBLAS prefers.

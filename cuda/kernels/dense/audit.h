@@ -63,15 +63,15 @@ CUEIG_SHARED_FUNCTION void cueig_sum_add(cueig_sum *s, double x) {
   s->lost = term - (s->sum - before);
 }
 
-// Over s: for a column's estimate, and for the sum of w.
+// Over s: for a column's estimate, for the sum of w, and for that of w^2 / 2s.
 typedef struct cueig_tolerances {
-  double column, sum;
+  double column, sum, squares;
 } cueig_tolerances;
 
 // Given by how much the sums of w and of w^2 are off.
 CUEIG_SHARED_FUNCTION bool cueig_sums_match(cueig_tolerances t, double s, double gap,
                                             double square_gap) {
-  return fabs(gap) <= t.sum * s && fabs(square_gap) <= 2 * t.sum * s * s;
+  return fabs(gap) <= t.sum * s && fabs(square_gap) <= 2 * t.squares * s * s;
 }
 
 // Each array has a part for every member.
