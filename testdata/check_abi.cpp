@@ -63,11 +63,22 @@ constexpr std::string_view library_of(std::string_view name) {
 // A header may define a name as a macro for another symbol, which dlsym would not follow.
 #define SYMBOL(name) #name
 
-#define CHECK_FUNCTION(library, result, name, parameters)                                      \
-  static_assert(same_call<result parameters, decltype(name)>, #name " has another prototype"); \
-  static_assert(std::string_view(SYMBOL(name)) == #name, #name " stands for another symbol");  \
+namespace exported {
+
+// C++ also gets an inline overload of this one.
+cublasStatus_t (&cublasGemmEx)(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int,
+                               const void *, const void *, cudaDataType, int, const void *,
+                               cudaDataType, int, const void *, void *, cudaDataType, int,
+                               cublasComputeType_t, cublasGemmAlgo_t) = ::cublasGemmEx;
+
+#define CHECK_FUNCTION(library, result, name, parameters)                                     \
+  static_assert(same_call<result parameters, std::remove_reference_t<decltype(name)>>,        \
+                #name " has another prototype");                                              \
+  static_assert(std::string_view(SYMBOL(name)) == #name, #name " stands for another symbol"); \
   static_assert(library_of(#name) == #library, #name " is in another library");
 CUEIG_NVIDIA_FUNCTIONS(CHECK_FUNCTION)
+
+}  // namespace exported
 
 #define CHECK_CONSTANT(name, value) static_assert((name) == (value), #name " has another value");
 CUEIG_NVIDIA_CONSTANTS(CHECK_CONSTANT)

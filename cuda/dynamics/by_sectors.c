@@ -171,10 +171,10 @@ static cueig_status solve_all(merge *m, const double *c, const cueig_batch *batc
   return cueig_meter_report(meter, 1, error);
 }
 
-// The whole matrices name a point's failure by the right place, and the memory that is sure to do.
-static bool is_for_the_whole(cueig_status status) {
+// The whole matrices name a point's failure by the right place, and a limit that is sure to do.
+static bool is_for_the_whole(cueig_status status, const cueig_options *options) {
   return status == CUEIG_ERROR_NOT_FINITE || status == CUEIG_ERROR_NO_CONVERGENCE ||
-         status == CUEIG_ERROR_OUT_OF_MEMORY;
+         (status == CUEIG_ERROR_OUT_OF_MEMORY && options->memory_limit);
 }
 
 static cueig_status solve_and_merge(cueig_hamiltonian *h, const double *c, const cueig_batch *batch,
@@ -193,7 +193,7 @@ static cueig_status solve_and_merge(cueig_hamiltonian *h, const double *c, const
   solver->info.algorithm = solver->plan.algorithm;
   memcpy(solver->info.reason, solver->plan.reason, sizeof plan.reason);
   solver->tally.count = status ? 0 : m.again;
-  if (!is_for_the_whole(status)) return status;
+  if (!is_for_the_whole(status, &m.whole.options)) return status;
   divert_progress(&solver->problem.options, &m.progress,
                   cueig_meter_part(cueig_meter_of(&m.whole.options), m.progress.reached, 1));
   status = cueig_solve_points(h, c, NULL, *batch, error);
