@@ -72,7 +72,7 @@ static void multiply_group(const merge *m, cueig_view secular, int64_t first,
     const cueig_view q = cueig_part(m->q[half], 0, first, rows, count);
     cueig_multiply(&m->algebra, q, 1, cueig_part(m->old[half], 0, near.first, rows, near.count),
                    cueig_part(secular, top + terms, 0, near.count, count), 0);
-    if (terms == 0) continue;
+    if (!m->far[half].scalar) continue;  // every pole is near
     cueig_multiply(&m->algebra, q, 1, cueig_part(m->far[half], 0, far_column, rows, terms),
                    cueig_part(secular, top, 0, terms, count), 1);
   }
