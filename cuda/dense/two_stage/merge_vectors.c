@@ -81,10 +81,10 @@ static void multiply_group(const merge *m, cueig_view secular, int64_t first,
 // Forms the secular vectors of as many roots at a time as there is room for. `groups` starts with
 // that of the root `first`, and each but the last has `width` roots.
 static void multiply_roots(merge *m, int64_t first, int64_t last, const cueig_group *groups,
-                           int64_t width) {
+                           int64_t count, int64_t width) {
   const int64_t skipped = first / width;
   int64_t near = 1;
-  for (int64_t g = 0; g <= (last - 1) / width - skipped; g++)
+  for (int64_t g = 0; g < count; g++)
     near = cueig_max(near, cueig_max(groups[g].near[0].count, groups[g].near[1].count));
   const int64_t height = m->args.secular_ld = 2 * cueig_round_up(m->args.terms + near, TILE);
   const int64_t room = m->work->secular_elements / height;
@@ -121,7 +121,7 @@ static void multiply_by_groups(merge *m, int64_t kept, int64_t first, int64_t la
                (cueig_grid){cueig_ceil_div(cueig_ceil_div(kept, width), THREADS)}, &m->args);
   cueig_gpu_download(gpu, groups, m->args.groups + first / width, bytes);
   sum_far_fields(m, first, count);
-  if (!gpu->status) multiply_roots(m, first, last, groups, width);
+  if (!gpu->status) multiply_roots(m, first, last, groups, count, width);
   free(groups);
 }
 
@@ -149,6 +149,6 @@ void cueig_merge_vectors(cueig_gpu *gpu, const cueig_divide_work *work,
   if (cueig_ceil_div(kept, args->group_roots) >= LEAST_GROUPS) {
     multiply_by_groups(&m, kept, first, last);
   } else {
-    multiply_roots(&m, first, last, &all, kept);
+    multiply_roots(&m, first, last, &all, 1, kept);
   }
 }
