@@ -64,8 +64,8 @@ cueig_status cueig_make_rows(cueig_tuned *tuned, const cueig_terms *h, cueig_err
   cueig_kron_term *terms = tuned->sorted.items, *end = terms + tuned->sorted.count;
   cueig_kron_term *taken = end;
   int64_t entries = 0;
-  for (cueig_kron_term *t = end; t-- > terms + tuned->diagonal_count;) {
-    const cueig_kron_term term = *t;
+  for (cueig_kron_term *t = end; t > terms + tuned->diagonal_count;) {
+    const cueig_kron_term term = *--t;
     if (count_entries(h, &term) == 0) continue;
     entries += count_entries(h, &term);
     *t = *--taken;
