@@ -57,6 +57,15 @@ func TestOperatorsStaySparse(t *testing.T) {
 	tool(t, isingSum(12), "solve", "--algorithm", "iterative").expectFailure(t, cli.ExitUsage, "--lowest")
 }
 
+func TestCheckSaysWhenToleranceAllowsTheResidual(t *testing.T) {
+	for flags, want := range map[string]bool{"": false, "--tolerance 1e-4": true} {
+		got := tool(t, isingSum(12), strings.Fields("solve --lowest 1 --check "+flags)...)
+		if got.status != 0 || strings.Contains(got.stdout, "--tolerance allows") != want {
+			t.Errorf("%q: got %+v", flags, got)
+		}
+	}
+}
+
 func TestLargeDemosIterate(t *testing.T) {
 	for _, args := range []string{
 		"ising --sites 13 --lowest 10 --check", "ising --sites 12 --periodic --highest 3 --type float32",

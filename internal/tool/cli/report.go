@@ -83,7 +83,7 @@ func (r *Report) deliver(cmd *cobra.Command, s *Settings, printText func(*bytes.
 func (r *Report) Verdict() error {
 	if r.errors != nil {
 		e := *r.errors
-		if e.ColumnResidual <= r.Excused {
+		if r.residualIsExcused() {
 			e.Residual, e.ColumnResidual = 0, 0
 		}
 		if err := e.Check(r.N); err != nil {
@@ -96,6 +96,9 @@ func (r *Report) Verdict() error {
 	}
 	return nil
 }
+
+// residualIsExcused reports whether --tolerance allows the residual that --check found.
+func (r *Report) residualIsExcused() bool { return r.errors.ColumnResidual <= r.Excused }
 
 type jsonReport struct {
 	N             int                   `json:"n"`
@@ -149,6 +152,9 @@ func (r *Report) summary() []string {
 	if r.errors != nil {
 		lines = append(lines, fmt.Sprintf("Check: residual %.3g, orthogonality %.3g (LAPACK's ratios, which pass under %d)",
 			r.errors.Residual, r.errors.Orthogonality, accuracy.RatioLimit))
+		if r.errors.Residual >= accuracy.RatioLimit && r.residualIsExcused() {
+			lines = append(lines, "The residual passes because --tolerance allows it.")
+		}
 	}
 	return lines
 }
