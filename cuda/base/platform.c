@@ -154,6 +154,27 @@ static void join(thread t) { pthread_join(t, NULL); }
 
 #endif
 
+#if defined(_WIN32) && defined(__x86_64__)
+
+uint16_t cueig_widen_precision(void) {
+  enum { X87_64_BITS = 0x300 };
+  uint16_t saved;
+  __asm__ volatile("fnstcw %0" : "=m"(saved));
+  cueig_restore_precision(saved | X87_64_BITS);
+  return saved;
+}
+
+void cueig_restore_precision(uint16_t saved) {
+  __asm__ volatile("fldcw %0" : : "m"(saved) : "memory");
+}
+
+#else
+
+uint16_t cueig_widen_precision(void) { return 0; }
+void cueig_restore_precision(uint16_t saved) { (void)saved; }
+
+#endif
+
 void cueig_parallel(int workers, void (*task)(void *context, int worker), void *context) {
   thread threads[MAX_WORKERS];
   job jobs[MAX_WORKERS];

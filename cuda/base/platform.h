@@ -1,4 +1,4 @@
-// What differs between Linux, macOS and Windows: shared libraries, locks and threads.
+// What differs between Linux, macOS and Windows: shared libraries, locks, threads and precision.
 #ifndef CUEIG_BASE_PLATFORM_H
 #define CUEIG_BASE_PLATFORM_H
 
@@ -41,5 +41,10 @@ void cueig_parallel(int workers, void (*task)(void *context, int worker), void *
 
 // Sleeps for a moment: a millisecond or less, where the system's clock allows.
 void cueig_nap(void);
+
+// Under MinGW, long double, exp, exp2 and pow run on the x87, which has 64 bits on the main thread
+// and 53 on the others. Between these two calls they give the same bits on every thread.
+uint16_t cueig_widen_precision(void);
+void cueig_restore_precision(uint16_t saved);
 
 #endif

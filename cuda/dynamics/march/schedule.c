@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/platform.h"
 #include "dynamics/march/tuning.h"
 
 // The ladder climbs from 2^-10 to 2^4. There a step costs under three terms for each radian.
@@ -105,7 +106,7 @@ int64_t cueig_schedule_first_bad_row(const cueig_schedule *s) {
   return -1;
 }
 
-cueig_status cueig_schedule_survey(cueig_schedule *s, cueig_meter meter, cueig_error *error) {
+static cueig_status survey(cueig_schedule *s, cueig_meter meter, cueig_error *error) {
   for (int rung = 0; rung < CUEIG_RUNGS; rung++)
     s->rungs[rung] = exp2(LOWEST_OCTAVE + (double)rung / RUNGS_PER_OCTAVE);
   const bool is_short = s->is_gradient && s->system->length >= SHORT_STEP_LENGTH;
@@ -123,6 +124,13 @@ cueig_status cueig_schedule_survey(cueig_schedule *s, cueig_meter meter, cueig_e
     s->depth = (int)cueig_max(s->depth, s->degrees[p.rung]);
   }
   return CUEIG_OK;
+}
+
+cueig_status cueig_schedule_survey(cueig_schedule *s, cueig_meter meter, cueig_error *error) {
+  const uint16_t precision = cueig_widen_precision();
+  const cueig_status status = survey(s, meter, error);
+  cueig_restore_precision(precision);
+  return status;
 }
 
 int cueig_schedule_squarings(const cueig_schedule *s) {
