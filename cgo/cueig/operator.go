@@ -49,6 +49,10 @@ func (s *Solver[T]) EigenOperator(ctx context.Context, dst *Result[T], h op.Oper
 	})
 }
 
+// The solve checks its operator while the result is being made. Past this order a few terms can ask
+// for gigabytes, which a refusal should not cost.
+const checkFirstPastOrder = 1 << 24
+
 // eigenOperator solves into dst, which must be empty, and stays so on failure.
 func eigenOperator[T Scalar](ctx context.Context, solver *handle, dst *Result[T], h op.Operator, s settings) error {
 	n, t := h.Order(), elementOf[T]()
@@ -61,6 +65,11 @@ func eigenOperator[T Scalar](ctx context.Context, solver *handle, dst *Result[T]
 		return err
 	}
 	defer o.destroy()
+	if n > checkFirstPastOrder {
+		if err := o.check(t); err != nil {
+			return err
+		}
+	}
 	result := reuse(dst.Values, dst.Vectors, []T(nil), n, &s)
 	if err := admit(result.lacks(max(expected, 0))); err != nil {
 		return cmp.Or(o.check(t), err) // a fault of the operator's is the more useful to hear of
