@@ -65,14 +65,13 @@ func eigenOperator[T Scalar](ctx context.Context, solver *handle, dst *Result[T]
 		return err
 	}
 	defer o.destroy()
-	if n > checkFirstPastOrder {
-		if err := o.check(t); err != nil {
-			return err
-		}
-	}
 	result := reuse(dst.Values, dst.Vectors, []T(nil), n, &s)
-	if err := admit(result.lacks(max(expected, 0))); err != nil {
-		return cmp.Or(o.check(t), err) // a fault of the operator's is the more useful to hear of
+	err = admit(result.lacks(max(expected, 0)))
+	if err != nil || n > checkFirstPastOrder {
+		err = cmp.Or(o.check(t), err) // a fault of the operator's is the more useful to hear of
+	}
+	if err != nil {
+		return err
 	}
 	// As for a matrix, the result's pages are faulted in meanwhile.
 	var wait func(wanted bool) storage[T]
