@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"sync"
@@ -43,11 +42,9 @@ func TestAddressSpaceLimit(t *testing.T) {
 			if name == "room_for_lapack" {
 				lapack.require(t)
 			}
-			self, err := os.Executable()
-			must(t, err)
 			ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 			defer cancel()
-			child := exec.CommandContext(ctx, self, "-test.run="+strings.Replace(t.Name(), "/", "/^", 1)+"$")
+			child := thisProgram(ctx, t, "-test.run="+strings.Replace(t.Name(), "/", "/^", 1)+"$")
 			// Each thread of Go's would otherwise take a C heap, at a moment of its own.
 			child.Env = append(os.Environ(), marker+"=1", "OPENBLAS_NUM_THREADS=2", "GOMAXPROCS=4", "MALLOC_ARENA_MAX=1")
 			if output, err := child.CombinedOutput(); err != nil {

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"runtime"
 	"runtime/debug"
 	"strings"
@@ -134,9 +133,7 @@ func occupyCard(t *testing.T, left int64) {
 }
 
 func startNeighbour(t *testing.T) (release func()) {
-	self, err := os.Executable()
-	must(t, err)
-	neighbour := exec.CommandContext(t.Context(), self, "-test.run=^"+t.Name()+"$")
+	neighbour := thisProgram(t.Context(), t, "-test.run=^"+t.Name()+"$")
 	neighbour.Env = append(os.Environ(), "CUEIG_CROWD=neighbour")
 	input, err := neighbour.StdinPipe()
 	must(t, err)

@@ -9,7 +9,6 @@ import (
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -234,15 +233,14 @@ func TestHermiticityAtAnyOrder(t *testing.T) {
 	}
 }
 
-// It is not parallel, as it counts what the whole process allocates.
 func TestBadOperatorIsRefusedBeforeItsResultIsMade(t *testing.T) {
 	bad := op.Pauli(strings.Repeat("Z", 26)).Scale(1i)
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	_, err := cueig.EigenOperator[float64](bad, cueig.Lowest(1))
-	runtime.ReadMemStats(&after)
+	bytes, err := allocatedBy(func() error {
+		_, err := cueig.EigenOperator[float64](bad, cueig.Lowest(1))
+		return err
+	})
 	wantError(t, "26 spins", err, cueig.ErrNotHermitian)
-	if bytes := after.TotalAlloc - before.TotalAlloc; bytes > 1<<24 {
+	if bytes > 1<<24 {
 		t.Errorf("the refusal allocated %d bytes", bytes)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"math"
 	"os"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -181,9 +180,7 @@ func TestBareMachine(t *testing.T) {
 	t.Parallel()
 	const marker = "CUEIG_TEST_BARE_MACHINE"
 	if os.Getenv(marker) == "" {
-		self, err := os.Executable()
-		must(t, err)
-		child := exec.CommandContext(t.Context(), self, "-test.run=^TestBareMachine$")
+		child := thisProgram(t.Context(), t, "-test.run=^TestBareMachine$")
 		child.Env = append(os.Environ(), marker+"=1", "CUDA_VISIBLE_DEVICES=-1", "CUEIG_LAPACK=none")
 		if output, err := child.CombinedOutput(); err != nil {
 			t.Fatalf("%v\n%s", err, output)

@@ -14,11 +14,13 @@
 package cueig_test
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"log"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"sync"
@@ -43,6 +45,14 @@ func TestMain(m *testing.M) {
 		}
 	}
 	m.Run()
+}
+
+// thisProgram returns a command that starts the test program again.
+func thisProgram(ctx context.Context, t *testing.T, args ...string) *exec.Cmd {
+	t.Helper()
+	self, err := os.Executable()
+	must(t, err)
+	return exec.CommandContext(ctx, self, args...)
 }
 
 // A route is a way to solve a problem: one algorithm, or the library's own choice.

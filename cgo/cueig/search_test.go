@@ -68,9 +68,7 @@ func TestLibrarySearch(t *testing.T) {
 				return
 			}
 			root := in.install(t, stub)
-			self, err := os.Executable()
-			must(t, err)
-			child := exec.CommandContext(t.Context(), self, "-test.v", "-test.run="+t.Name()+"$")
+			child := thisProgram(t.Context(), t, "-test.v", "-test.run="+t.Name()+"$")
 			child.Dir = root
 			child.Env = append(os.Environ(), marker+"=1", "PATH=", searchVariable+"="+filepath.Join(root, "driver"),
 				"CUEIG_CUDA_PATH=", "CUDA_PATH=", "CUDA_HOME=", "CONDA_PREFIX=", "VIRTUAL_ENV=", "HOME=",

@@ -77,17 +77,23 @@ func testRefusedFirst(t *testing.T, r *route, n, members int) {
 	for name, call := range calls {
 		got = cueig.Batch[float64]{}
 		needed := wantError(t, name, call(cueig.MemoryLimit(100)), cueig.ErrOutOfMemory).Needed
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		err := call(cueig.MemoryLimit(needed - 1))
-		runtime.ReadMemStats(&after)
+		allocated, err := allocatedBy(func() error { return call(cueig.MemoryLimit(needed - 1)) })
 		if e := wantError(t, name, err, cueig.ErrOutOfMemory); e.Needed != needed || e.Free != needed-1 {
 			t.Errorf("%s needs %d bytes, but a byte less gives %v", name, needed, err)
 		}
-		if allocated := after.TotalAlloc - before.TotalAlloc; allocated > uint64(len(a)) {
+		if allocated > uint64(len(a)) {
 			t.Errorf("%s allocated %d bytes before it refused", name, allocated)
 		}
 		must(t, call(cueig.MemoryLimit(needed)))
 		p.check(t, got.At(members-1), whole(n))
 	}
+}
+
+// allocatedBy counts the bytes of the whole process, so its test must not be parallel.
+func allocatedBy(call func() error) (uint64, error) {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	err := call()
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc, err
 }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -49,9 +48,7 @@ func drivenOscillator() []complex128 {
 
 // The main thread's x87 has 64 bits, and the others' 53.
 func TestSameBitsOnEveryThread(t *testing.T) {
-	self, err := os.Executable()
-	must(t, err)
-	child := exec.CommandContext(t.Context(), self)
+	child := thisProgram(t.Context(), t)
 	child.Env = append(os.Environ(), twoThreadsVariable+"=1")
 	out, err := child.Output()
 	must(t, err)
