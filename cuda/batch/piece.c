@@ -53,7 +53,6 @@ void cueig_piece_solve(cueig_gpu *gpu, const cueig_route *route, const cueig_pro
   cueig_verdict found = {0};
   cueig_gpu_zero(gpu, members.verdict, sizeof found);
   route->pieces->solve(gpu, problem, &members, arena.base + arena.used);
-  (void)cueig_gpu_wait(gpu);  // so that the copy does not wait in the driver, where threads queue
   cueig_gpu_download(gpu, &found, members.verdict, sizeof found);
   if (gpu->status) return;
   if (found.fault) {

@@ -65,10 +65,11 @@ static cueig_status read_card(cueig_card *card, int ordinal, cueig_error *error)
                     cueig_nv.cudaGetErrorString(code));
 }
 
-// Fails if the device has no code for our kernels. The smallest image stands for them all.
+// Fails if the device has no code for our kernels. The smallest image stands for them all. It is
+// then loaded, so that results can be fetched from a card that has filled up since.
 static void probe(cueig_gpu *gpu) {
-  static cueig_kernel add = {&cueig_image_vector_add, "vector_add", CUEIG_ADD_THREADS};
-  (void)cueig_resident_blocks(gpu, &add, cueig_scalar_of(CUEIG_FLOAT32), 0);
+  static cueig_kernel hand_over = {&cueig_image_hand_over, "hand_over", CUEIG_HAND_OVER_THREADS};
+  (void)cueig_resident_blocks(gpu, &hand_over, NULL, 0);
 }
 
 cueig_status cueig_gpu_open(cueig_gpu **opened, int device, cueig_error *error) {
@@ -110,6 +111,8 @@ void cueig_gpu_close(cueig_gpu *gpu) {
   if (gpu->solver_params) (void)cueig_nv.cusolverDnDestroyParams(gpu->solver_params);
   if (gpu->solver) (void)cueig_nv.cusolverDnDestroy(gpu->solver);
   if (gpu->blas) (void)cueig_nv.cublasDestroy_v2(gpu->blas);
+  if (gpu->landing) (void)cueig_nv.cudaFreeHost(gpu->landing);
+  if (gpu->reported) (void)cueig_nv.cudaEventDestroy(gpu->reported);
   if (gpu->side_event) (void)cueig_nv.cudaEventDestroy(gpu->side_event);
   if (gpu->side_stream) (void)cueig_nv.cudaStreamDestroy(gpu->side_stream);
   if (gpu->stream) (void)cueig_nv.cudaStreamDestroy(gpu->stream);

@@ -135,11 +135,22 @@ void cueig_gpu_side_by_side(cueig_gpu *gpu, void (*kernels)(const void *context)
   if (gpu->status) (void)cueig_nv.cudaStreamSynchronize(gpu->side_stream);
 }
 
+static void tell(cueig_gpu *gpu, cueig_meter meter, double fraction) {
+  if (!gpu->status) gpu->status = cueig_meter_report(meter, fraction, gpu->error);
+  // The caller's function may have used CUDA itself.
+  CUEIG_CUDA(gpu, cudaSetDevice, gpu->card.ordinal);
+}
+
 bool cueig_gpu_report(cueig_gpu *gpu, cueig_meter meter, double fraction) {
-  if (meter.progress && cueig_gpu_wait(gpu)) {
-    gpu->status = cueig_meter_report(meter, fraction, gpu->error);
-    // The caller's function may have used CUDA itself.
-    CUEIG_CUDA(gpu, cudaSetDevice, gpu->card.ordinal);
-  }
+  if (meter.progress && cueig_gpu_wait(gpu)) tell(gpu, meter, fraction);
   return gpu->status == CUEIG_OK;
+}
+
+void cueig_gpu_report_ahead(cueig_gpu *gpu, cueig_meter meter, double fraction) {
+  if (!meter.progress) return;
+  if (!gpu->reported)
+    CUEIG_CUDA(gpu, cudaEventCreateWithFlags, &gpu->reported, NV_cudaEventDisableTiming);
+  CUEIG_CUDA(gpu, cudaEventSynchronize, gpu->reported);
+  CUEIG_CUDA(gpu, cudaEventRecord, gpu->reported, gpu->stream);
+  tell(gpu, meter, fraction);
 }

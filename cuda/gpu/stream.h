@@ -23,10 +23,12 @@ typedef struct cueig_gpu_room {
 typedef struct cueig_gpu {
   cueig_card card;
   void *stream;
-  void *side_stream, *side_event;       // made when first wanted
+  void *side_stream, *side_event;  // made when first wanted
+  void *reported;  // an event, likewise: the stream's place at the last report ahead
   void *blas, *solver, *solver_params;  // made on first use
   int blas_mode, blas_modes[2];  // its math mode now, and those for double and single precision
   cueig_gpu_room workspace, aside;
+  void *landing;                  // pinned memory for small downloads; made on first use
   int bus;                        // which of the device's two sets of pinned lanes it uses
   struct cueig_gpu *couriers[2];  // streams for a batch's uploads and downloads; made on first use
 
@@ -46,6 +48,10 @@ bool cueig_gpu_wait(cueig_gpu *gpu);
 
 // Reports progress. Where someone is listening, it first waits for the steps queued so far.
 bool cueig_gpu_report(cueig_gpu *gpu, cueig_meter meter, double fraction);
+
+// The same, but it waits only for the steps before the last such report. So the device is never
+// idle, and a cancellation takes a step longer.
+void cueig_gpu_report_ahead(cueig_gpu *gpu, cueig_meter meter, double fraction);
 
 // Records what the runtime function `name` returned.
 void cueig_gpu_check(cueig_gpu *gpu, const char *name, int code);

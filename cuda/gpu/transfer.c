@@ -10,13 +10,18 @@
 #include <string.h>
 
 #include "base/platform.h"
+#include "gpu/launch.h"
 #include "gpu/memory.h"
+#include "kernels/common/args.h"
+#include "kernels/common/images.h"
 
 enum {
   LANES = CUEIG_LANES / 2,        // eight threads copy host memory about as fast as PCIe 5 moves it
   SLOT_BYTES = CUEIG_SLOT_BYTES,  // large enough to hide a copy's start-up; 32 MiB pinned in all
   DIRECT_BYTES = 2 << 20,         // below this, starting the threads costs more than they save
   SMALLEST_PIECE = 256 << 10,
+  LANDING_BYTES = 32 << 10,
+  WORD_BYTES = sizeof(uint32_t),
 };
 
 typedef struct lane {
@@ -41,13 +46,17 @@ static bus *bus_of(const cueig_gpu *gpu, int set) {
   return &buses[index];
 }
 
-// Makes whatever is still missing, so that a failure here can be retried.
-static void equip(cueig_gpu *gpu, bus *b) {
-  const int64_t bytes = (int64_t)2 * LANES * SLOT_BYTES;
-  if (!b->pinned) CUEIG_CUDA(gpu, cudaHostAlloc, &b->pinned, (size_t)bytes, 0);
+static void pin(cueig_gpu *gpu, void **memory, int64_t bytes) {
+  if (gpu->status) return;
+  CUEIG_CUDA(gpu, cudaHostAlloc, memory, (size_t)bytes, 0);
   if (gpu->status == CUEIG_ERROR_OUT_OF_MEMORY) {
     cueig_describe_shortage(gpu->error, "for pinned memory on the host", bytes, 0);
   }
+}
+
+// Makes whatever is still missing, so that a failure here can be retried.
+static void equip(cueig_gpu *gpu, bus *b) {
+  if (!b->pinned) pin(gpu, &b->pinned, (int64_t)2 * LANES * SLOT_BYTES);
   for (lane *l = b->lanes; l < b->lanes + LANES; l++) {
     if (!l->stream)
       CUEIG_CUDA(gpu, cudaStreamCreateWithFlags, &l->stream, NV_cudaStreamNonBlocking);
@@ -171,12 +180,25 @@ void cueig_gpu_upload_ahead(cueig_gpu *gpu, void *dst, const void *src, int64_t 
   }
 }
 
+// A copy to pageable memory would wait in the driver, where threads queue, and take longer.
+static void land(cueig_gpu *gpu, void *dst, const void *src, int64_t bytes) {
+  static cueig_kernel hand_over = {&cueig_image_hand_over, "hand_over", CUEIG_HAND_OVER_THREADS};
+  const int64_t words = bytes / WORD_BYTES;
+  if (!gpu->landing) pin(gpu, &gpu->landing, LANDING_BYTES);
+  cueig_launch(gpu, &hand_over, NULL, (cueig_grid){cueig_ceil_div(words, hand_over.threads)},
+               &(cueig_hand_over_args){gpu->landing, src, (int)words});
+  if (cueig_gpu_wait(gpu)) memcpy(dst, gpu->landing, (size_t)bytes);
+}
+
 void cueig_gpu_download(cueig_gpu *gpu, void *dst, const void *src, int64_t bytes) {
   if (bytes >= DIRECT_BYTES) {
     (void)cueig_gpu_wait(gpu);
     run(gpu, &(transfer){.upward = false, dst, (char *)src, bytes});
-    return;
+  } else if (bytes > 0 && bytes <= LANDING_BYTES &&
+             ((uintptr_t)src | (uintptr_t)bytes) % WORD_BYTES == 0) {
+    land(gpu, dst, src, bytes);
+  } else {
+    cueig_gpu_copy(gpu, dst, src, bytes);
+    (void)cueig_gpu_wait(gpu);
   }
-  cueig_gpu_copy(gpu, dst, src, bytes);
-  (void)cueig_gpu_wait(gpu);
 }

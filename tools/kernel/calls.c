@@ -246,7 +246,7 @@ const stage call_stages[] = {
      " survey connect gather small_blocks dither scatter audit_small audit_matrix audit_weights "
      "audit_pairs ",
      0, blocks},
-    {"n members of order 4", " batch_tiny ", 0, tiny_batch},
+    {"n members of order 4", " batch_tiny hand_over ", 0, tiny_batch},
     {"n members of order 27", " batch_reduce_32 batch_iterate batch_expand_32 ", 0, fused_batch},
     {"the same by cuSOLVER", " batch_measure batch_admit batch_deliver ", 0, wrapped_batch},
     {"a metric of order 40",

@@ -97,7 +97,7 @@ static void solve_large_blocks(cueig_device_solve *s, list large) {
         // Leaving out the other blocks' rows and columns cannot widen the band.
         .bandwidth = cueig_min(s->job->info->bandwidth, n - 1)};
     count > 1 ? cueig_flock_solve(s, task, flock) : solve_and_check(s, &task);
-    (void)cueig_gpu_report(s->gpu, meter, done);
+    cueig_gpu_report_ahead(s->gpu, meter, done);
   }
 }
 

@@ -12,6 +12,7 @@ enum {
   B = CUEIG_BAND,
   DELAY = 512,   // columns of L: where cuBLAS nears its full rate
   STRIP = 1024,  // likewise
+  LEAST_DELAY = 128,
   ROWS = CUEIG_PRODUCT_ROWS,
 
   FILLING_BLOCKS = 512,    // enough for any card
@@ -21,7 +22,7 @@ enum {
 // A crew's kernel. Up to `lone_rows`, sharing a panel would not repay the exchanges.
 typedef struct crew_kernel {
   cueig_kernel kernel;
-  int64_t lone_rows, shared_elements;
+  int64_t lone_rows, shared_bytes;
 } crew_kernel;
 
 static crew_kernel factor_panel = {
@@ -29,7 +30,7 @@ static crew_kernel factor_panel = {
 static crew_kernel update_panel = {
     {&cueig_image_band_update, "update_panel", CUEIG_PANEL_THREADS, .cooperative = true},
     64,
-    CUEIG_UPDATE_ELEMENTS};
+    CUEIG_UPDATE_SHARED_BYTES};
 static cueig_kernel hermitian_product = {&cueig_image_band_product, "hermitian_product", ROWS};
 
 static int64_t most_splits(int64_t block_rows, int64_t members) {
@@ -58,7 +59,7 @@ static int64_t best_splits(int64_t block_rows, int64_t blocks, int64_t members, 
 
 // A longer delay saves passes over the matrix, but each panel has to catch up with it.
 static int64_t delay_for(int64_t n) {
-  int64_t delay = B + B;
+  int64_t delay = LEAST_DELAY;
   while (delay < DELAY && delay * delay < B * n) delay *= 2;
   return delay;
 }
@@ -70,19 +71,16 @@ static int64_t arrival_bytes(int64_t n, int64_t members) {
 // Each array also has room for what fewer members would take.
 cueig_band_work cueig_band_take(cueig_arena *arena, cueig_shape shape) {
   const int64_t n = shape.n, ld = cueig_padded(n), count = shape.count, bytes = shape.scalar->bytes;
-  const int64_t few = cueig_min(count, cueig_max(LAUNCH_BOUND / (n * n), 1));
-  const int64_t longest = cueig_min(DELAY, 2 * ld), delay = count > few ? delay_for(n) : longest;
-  cueig_band_work work = {count > few ? cueig_round_up(n / 8, ROWS) : STRIP};
-  cueig_view *const sides[] = {&work.left, &work.right};
-  for (int side = 0; side < 2; side++) {
-    void *data = cueig_take(arena, ld * cueig_max(count * delay, few * longest), bytes);
-    *sides[side] = cueig_repeated(cueig_matrix(data, shape.scalar, ld, delay), count, ld * delay);
-  }
+  const int64_t delay = delay_for(n);
+  const bool few = count == 1 || count * n * n <= LAUNCH_BOUND;
+  cueig_band_work work = {few ? STRIP : cueig_round_up(n / 8, ROWS)};
+  work.left = cueig_take_each(arena, shape, ld, delay);
+  work.right = cueig_take_each(arena, shape, ld, delay);
   const int64_t crews = cueig_min(count * largest_crew(ld, 1), FILLING_BLOCKS + count);
   const int64_t parts =
       cueig_min(count * most_splits(cueig_ceil_div(n, ROWS), 1), FILLING_BLOCKS / 2 + count);
   work.grams = cueig_take(arena, (crews + count) * B * B, bytes);
-  work.parts = cueig_take(arena, parts * (ld + longest) * B, bytes);
+  work.parts = cueig_take(arena, parts * (ld + delay) * B, bytes);
   work.arrivals = cueig_take(arena, arrival_bytes(n, count), 1);
   work.largest = cueig_take(arena, 1, sizeof *work.largest);
   work.halves = cueig_halves_take(
@@ -100,8 +98,7 @@ typedef struct reduction {
 
 // How many blocks of a crew's kernel the card holds at once.
 static int64_t room_for(const reduction *r, crew_kernel *k) {
-  return cueig_resident_blocks(r->gpu, &k->kernel, r->a.scalar,
-                               k->shared_elements * r->a.scalar->bytes);
+  return cueig_resident_blocks(r->gpu, &k->kernel, r->a.scalar, k->shared_bytes);
 }
 
 static void launch_crews(reduction *r, crew_kernel *k, int64_t room) {
@@ -110,10 +107,8 @@ static void launch_crews(reduction *r, crew_kernel *k, int64_t room) {
   const int64_t wanted = rows <= k->lone_rows ? 1 : most;
   // No more than it takes to give the busiest block as few rows.
   const int64_t blocks = cueig_ceil_div(rows / B, cueig_ceil_div(rows / B, wanted));
-  cueig_launch(
-      r->gpu, &k->kernel, r->a.scalar,
-      (cueig_grid){blocks, members, .shared_bytes = k->shared_elements * r->a.scalar->bytes},
-      &r->args);
+  cueig_launch(r->gpu, &k->kernel, r->a.scalar,
+               (cueig_grid){blocks, members, .shared_bytes = k->shared_bytes}, &r->args);
   r->args.arrivals += members;
 }
 
@@ -186,6 +181,6 @@ void cueig_reduce_to_band(cueig_gpu *gpu, cueig_view a, const cueig_band_work *w
     if (r.args.pending < r.args.delay) continue;
     update_trailing(&r, top + B);
     const double left = (double)(n - top) / (double)n;
-    (void)cueig_gpu_report(gpu, meter, 1 - left * left * left);
+    cueig_gpu_report_ahead(gpu, meter, 1 - left * left * left);
   }
 }

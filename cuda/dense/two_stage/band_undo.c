@@ -89,6 +89,6 @@ void cueig_undo_band(cueig_gpu *gpu, cueig_view a, const cueig_factors *factors,
     cueig_multiply(&algebra, projected, 1, cueig_adjoint(block), target, 0);
     cueig_multiply(&algebra, target, -1, weighted, projected, 1);
     const double done = (double)rows / (double)m;
-    (void)cueig_gpu_report(gpu, meter, done * done);
+    cueig_gpu_report_ahead(gpu, meter, done * done);
   }
 }

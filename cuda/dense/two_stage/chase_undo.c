@@ -70,7 +70,7 @@ static void undo_columns(cueig_gpu *gpu, cueig_undo_chase_args args, cueig_view 
     cueig_gpu_zero(gpu, args.counters, counter_bytes((cueig_shape){z.scalar, n, z.count}, z.cols));
     cueig_launch(gpu, kernel, z.scalar, (cueig_grid){blocks, count, z.count, shared_bytes}, &args);
     const double done = 1 - (double)(left - count) / (double)passes(n);
-    (void)cueig_gpu_report(gpu, meter, done * done);
+    cueig_gpu_report_ahead(gpu, meter, done * done);
   }
 }
 

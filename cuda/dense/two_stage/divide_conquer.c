@@ -183,7 +183,7 @@ void cueig_divide_values(cueig_gpu *gpu, const cueig_divide_work *work, cueig_me
   for (int child = 2 * CUEIG_LEAF; args.level.merges > 1 && !gpu->status; child *= 2) {
     multiply(gpu, work, &args, (ranks){0});
     if (!is_small(work, args.level))
-      (void)cueig_gpu_report(gpu, meter, 1.0 / args.level.merges / args.level.merges);
+      cueig_gpu_report_ahead(gpu, meter, 1.0 / args.level.merges / args.level.merges);
     args = args_of(gpu, work, child);
     solve_level(gpu, work->real, &args);
   }

@@ -112,7 +112,7 @@ void cueig_two_stage_values(const cueig_two_stage *s) {
   }
   if (needs_second_stage(s)) cueig_chase_bulges(gpu, s->a, &s->chase, vectors);
   cueig_extract_tridiagonal(gpu, s->a, s->t);
-  (void)cueig_gpu_report(gpu, s->meter, after->tridiagonal);
+  cueig_gpu_report_ahead(gpu, s->meter, after->tridiagonal);
   if (forms_basis(s)) {
     cueig_gpu_side_by_side(gpu, form_real_vectors, form_basis, s);
   } else if (vectors) {
@@ -133,7 +133,7 @@ void cueig_two_stage_vectors(const cueig_two_stage *s, int64_t first, int64_t co
   } else {
     cueig_divide_vectors(gpu, &s->divide, first, count);
     cueig_spread_phases(gpu, s->t, s->divide.args.q, s->divide.args.sorted_column + first, z);
-    (void)cueig_gpu_report(gpu, s->meter, with_vectors.values);
+    cueig_gpu_report_ahead(gpu, s->meter, with_vectors.values);
     undo_stages(s, z, s->meter);
   }
   cueig_unshuffle(gpu, cueig_entry(s->a, 0, first), z, needs_first_stage(s),

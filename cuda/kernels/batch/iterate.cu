@@ -21,15 +21,16 @@ DEVICE void batch_iterate(const cueig_fused_args &args) {
   for (int i = 0; i < n; i++) t[i] = __ldg(stored + i);
 
   int length = 0;
-  Two<R> *next = log;
+  int last = 0;  // where plane 0 of this sweep would be logged
   const auto begin = [&](int l, int m) {
     if (length + m - l + 1 > args.log_capacity) return false;
-    if (log) next = log + length, next[m - l] = {R(l), R(m)};
+    last = length + m - 1;
+    if (log) log[length + m - l] = {R(l), R(m)};
     length += m - l + 1;
     return true;
   };
-  const auto rotate = [&](int, R c, R s) {
-    if (log) *next++ = {c, s};
+  const auto rotate = [&](int i, R c, R s) {
+    if (log) log[last - i] = {c, s};
   };
   if (!t.diagonalise(n, 0, begin, rotate)) Member<R>{args.members, index}.doubt();
 

@@ -139,12 +139,20 @@ struct Member {
 
   DEVICE bool has_both() const { return batch.has_lower && batch.has_upper; }
 
-  // Element (i, j) of the storage, taken as column-major; 0 if it does not count.
-  DEVICE T read(int i, int j) const {
+  // Element (i, j) of the storage, taken as column-major, if it counts.
+  DEVICE T element(int i, int j) const {
     const T x =
         static_cast<const T *>(batch.a)[int64_t{index} * batch.n * batch.n + (i + j * batch.n)];
-    if (i > j ? !batch.has_lower : i < j && !batch.has_upper) return {};
     return i == j && !has_both() ? make<T>(real(x)) : x;
+  }
+
+  DEVICE bool counts(int i, int j) const {
+    return i > j ? batch.has_lower : i == j || batch.has_upper;
+  }
+
+  DEVICE T read(int i, int j) const {
+    const T x = element(i, j);
+    return counts(i, j) ? x : T{};
   }
 
   // Entry (i, j), from read(i, j) and read(j, i).
@@ -182,8 +190,10 @@ struct Member {
     const int n = batch.n, rank = Team<SIZE>::rank(), top = rank % ROWS, left = rank / ROWS;
     int bits = 0;
     for (int i = top; i < n; i += ROWS) {
-#pragma unroll 4
-      for (int j = left; j < n; j += COLUMNS) bits = max(bits, magnitude_bits(read(i, j)));
+      // The diagonal stands in for what does not count, so that no branch holds the loads apart.
+#pragma unroll 8
+      for (int j = left; j < n; j += COLUMNS)
+        bits = max(bits, magnitude_bits(element(counts(i, j) ? i : j, j)));
     }
     bits = Team<SIZE>::largest(bits);
     const bool finite = bits < INFINITE_BITS<T>;

@@ -1,4 +1,4 @@
-// Arguments of the kernels behind the algebra. Host and device code both include this file.
+// Arguments of the kernels that all folders use. Host and device code both include this file.
 #ifndef CUEIG_KERNELS_COMMON_ARGS_H
 #define CUEIG_KERNELS_COMMON_ARGS_H
 
@@ -7,6 +7,7 @@
 enum {
   CUEIG_ADD_THREADS = 256,
   CUEIG_ADD_BYTES = 16,  // for each thread
+  CUEIG_HAND_OVER_THREADS = 256,
   CUEIG_SPLIT_THREADS = 128,
   CUEIG_SPLIT_COLUMNS = 8,  // for each thread
 };
@@ -16,6 +17,12 @@ typedef struct cueig_add_args {
   const void *a, *b;
   int64_t length;
 } cueig_add_args;
+
+typedef struct cueig_hand_over_args {
+  uint32_t *to;
+  const uint32_t *from;
+  int words;
+} cueig_hand_over_args;
 
 // The real matrix that stands for a complex one, column by column.
 typedef enum cueig_split_form {

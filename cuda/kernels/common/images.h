@@ -4,7 +4,8 @@
 
 #include "kernels/common/image.h"
 
-#define CUEIG_COMMON_IMAGES(X) X("common", split_matrix) X("common", vector_add)
+#define CUEIG_COMMON_IMAGES(X) \
+  X("common", hand_over) X("common", split_matrix) X("common", vector_add)
 
 CUEIG_COMMON_IMAGES(CUEIG_DECLARE_IMAGE)
 

@@ -17,35 +17,35 @@ struct Tridiagonal {
   DEVICE R wilkinson_shift(int l) const {
     const Tridiagonal &t = *this;
     const R half_gap = (t[l + 1].x - t[l].x) / 2, square = t[l].y * t[l].y;
-    return t[l].x - square / (half_gap + copysign(sqrt(half_gap * half_gap + square), half_gap));
+    const R sum = half_gap * half_gap + square, root = sum * reciprocal_root(sum);
+    return t[l].x - square * reciprocal(half_gap + copysign(root, half_gap));
   }
 
   // Chases a bulge from row m up to row l. Returns the first row after l under which T now splits.
   template <class Rotate>
   DEVICE int sweep(int l, int m, R negligible, Rotate rotate) const {
-    // Added to the pivot, this keeps its square from underflowing, and is far below any rounding.
+    // Added to the bulge, this keeps its square from underflowing, and is far below any rounding.
     constexpr R NUDGE = is_single<R> ? 0x1p-60 : 0x1p-400;
-    const Tridiagonal &t = *this;
-    R below = t[m].x, g = below - wilkinson_shift(l), c = 1, s = 1;
-    Two<R> row = t[m - 1];
+    Two<R> *at = &(*this)[m], row = at[-stride];
+    R below = at->x, g = below - wilkinson_shift(l), f = row.y, b = row.y;
     int split = m;
-    for (int i = m - 1; i >= l; i--) {
-      const Two<R> next = t[max(i - 1, 0)];
-      g += copysign(NUDGE, g);
-      const R f = s * row.y, b = c * row.y, square = f * f + g * g;
+#pragma unroll 2
+    for (int i = m - 1; i >= l; i--, at -= stride) {
+      const Two<R> next = at[i > 0 ? -2 * stride : 0];
+      const R square = mad(g, g, f * f), bulge = f * next.y;
       const R inverse = reciprocal_root(square), length = square * inverse;
-      const R r = ((row.x - below) * f + 2 * b * g) * inverse;
-      c = g * inverse;
-      s = f * inverse;
+      const R r = ((row.x - below) * f + 2 * b * g) * inverse, c = g * inverse, s = f * inverse;
+      f = mad(bulge, inverse, copysign(NUDGE, bulge));
       g = c * r - b;
-      t[i + 1] = {below + s * r, length};
+      b = c * next.y;
+      *at = {below + s * r, length};
       below = row.x - s * r;
       if (length <= negligible) split = i + 1;
       rotate(i, c, s);
       row = next;
     }
-    t[l] = {below, g};
-    t[m].y = 0;
+    *at = {below, g};
+    (*this)[m].y = 0;
     return split;
   }
 

@@ -14,12 +14,11 @@ enum {
   CUEIG_COLUMN_THREADS = 128,  // where a block takes a column or two
 
   CUEIG_PANEL_THREADS = 256,
-  CUEIG_CREW_BLOCKS = 128,                                    // at most
-  CUEIG_UPDATE_ELEMENTS = 5 * CUEIG_BAND * (CUEIG_BAND + 4),  // of shared memory
+  CUEIG_CREW_BLOCKS = 128,  // at most
+  CUEIG_UPDATE_SHARED_BYTES = 90 << 10,
 
   CUEIG_PRODUCT_ROWS = 128,  // and threads, for each block
   CUEIG_MOST_SPLITS = 16,    // of a product: more parts cost more to add up than they save
-  CUEIG_PRODUCT_SLICE_BYTES = 128,
   CUEIG_PRODUCT_SHARED_BYTES = 75 << 10,
 
   CUEIG_CHASE_THREADS = 64,

@@ -9,9 +9,9 @@
 //
 // To fill the card, the steps are split along the grid's y, and each thread block writes a part of
 // the sum. The grid's z counts the members.
-#include "kernels/common/async_copy.cuh"
 #include "kernels/dense/two_stage/ampere.cuh"
 #include "kernels/dense/two_stage/panel.cuh"
+#include "kernels/dense/two_stage/slice.cuh"
 
 constexpr int ROWS = CUEIG_PRODUCT_ROWS, THREADS = ROWS, STAGES = 3;
 
@@ -30,54 +30,36 @@ struct Rows {
   DEVICE bool is_adjoint(int inner) const { return !is_of_a || inner >= first + ROWS; }
 };
 
-// A slice of a block, 128 bytes deep in the inner index, and the rows of V that it multiplies. The
-// paddings spread a warp's reads over the banks.
-template <class T>
+// A slice of a block, and the rows of V that it multiplies.
+template <class T, class S = Slice<T, THREADS>>
 struct Stage {
-  enum { DEPTH = CUEIG_PRODUCT_SLICE_BYTES / sizeof(T), RUN = 16 / sizeof(T) };
-  enum { PADDED_DEPTH = DEPTH + (RUN > 1 ? 4 : 1), PADDED_ROWS = ROWS + (RUN > 1 ? 2 * RUN : 1) };
+  enum { DEPTH = S::DEPTH };
   union {
-    T direct[DEPTH][PADDED_ROWS];
-    T adjoint[ROWS][PADDED_DEPTH];
+    T direct[DEPTH][ROWS + S::PAD_ACROSS];
+    T adjoint[ROWS][DEPTH + S::PAD_ALONG];
   };
-  T v[B][PADDED_DEPTH];
-
-  // Starts to copy HEIGHT x WIDTH elements, of which `height` x `width` exist.
-  template <int HEIGHT, int WIDTH, int LD>
-  static DEVICE void fetch(T (&to)[WIDTH][LD], const T *from, int64_t ld, int height = HEIGHT,
-                           int width = WIDTH) {
-    constexpr unsigned DOWN = HEIGHT / RUN, ACROSS = THREADS / DOWN;
-    const int i = threadIdx.x % DOWN * RUN, first = threadIdx.x / DOWN % ACROSS;
-    const int end = i < height ? width : 0;
-    from += i + first * ld;
-#pragma unroll
-    for (int j = 0; j < WIDTH; j += ACROSS, from += ACROSS * ld)
-      start_copy(reinterpret_cast<double2 *>(&to[first + j][i]),
-                 reinterpret_cast<const double2 *>(from), first + j < end);
-  }
+  T v[B][DEPTH + S::PAD_ALONG];
 
   DEVICE void fetch(const Rows<T> &rows, const T *all_v, int inner) {
     const T *a = rows.is_of_a ? rows.panel.trailing : rows.panel.left;
     const int64_t ld = rows.panel.ld;
     if (rows.is_adjoint(inner)) {
-      fetch<DEPTH>(adjoint, a + inner + rows.first * ld, ld, DEPTH, rows.end - rows.first);
+      S::template copy<DEPTH>(adjoint, a + inner + rows.first * ld, ld, DEPTH,
+                              rows.end - rows.first);
     } else {
-      fetch<ROWS>(direct, a + rows.first + inner * ld, ld, rows.order - rows.first,
-                  rows.order - inner);
+      S::template copy<ROWS>(direct, a + rows.first + inner * ld, ld, rows.order - rows.first,
+                             rows.order - inner);
     }
-    fetch<DEPTH>(v, all_v + inner, ld);
+    S::template copy<DEPTH>(v, all_v + inner, ld);
   }
 
-  // The inner index may be dealt to the lanes in any order. This one has no bank conflicts.
   template <bool IS_ADJOINT>
   DEVICE void multiply(Sums<T> &sums) const {
     const auto entry = [&](int i, int k) {
       return IS_ADJOINT ? conj(adjoint[i][k]) : direct[k][i];
     };
     const int g = lane_index() / 4;
-#pragma unroll
-    for (int step = 0; step < DEPTH; step += 8) {
-      const int k = step + lane_index() % 4 * (RUN > 1 ? 1 : 2), l = k + (RUN > 1 ? 4 : 1);
+    S::for_steps([&](int k, int l) {
 #pragma unroll
       for (int h = 0; h < 2; h++) {
         const int i = warp_index() * B + 16 * h + g;
@@ -85,7 +67,7 @@ struct Stage {
 #pragma unroll
         for (int j = 0; j < B / 8; j++) sums[h][j].add(x, {v[8 * j + g][k], v[8 * j + g][l]});
       }
-    }
+    });
   }
 };
 

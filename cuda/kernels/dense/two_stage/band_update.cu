@@ -9,8 +9,9 @@
 #include "kernels/common/reciprocal.cuh"
 #include "kernels/dense/two_stage/ampere.cuh"
 #include "kernels/dense/two_stage/panel.cuh"
+#include "kernels/dense/two_stage/slice.cuh"
 
-constexpr int THREADS = CUEIG_PANEL_THREADS, WARPS = THREADS / WARP;
+constexpr int THREADS = CUEIG_PANEL_THREADS, WARPS = THREADS / WARP, STAGES = 4, SQUARE_LD = B + 4;
 
 // A column-major matrix, as a left or a right factor.
 template <class T>
@@ -33,6 +34,34 @@ struct Matrix {
   }
 };
 
+// A slice of the pending updates: of some rows of L, of the first 32 rows of R, and of R'V.
+template <class T, class S = Slice<T, THREADS>>
+struct Backlog {
+  enum { DEPTH = S::DEPTH, ROWS = 8 * WARPS };
+  T left[DEPTH][ROWS + S::PAD_ACROSS], head[DEPTH][B + S::PAD_ACROSS];
+  T right_v[B][DEPTH + S::PAD_ALONG];
+
+  // R'V is L'V with its blocks swapped.
+  DEVICE void fetch(const Panel<T> &panel, int top, int rows, int k) {
+    S::template copy<ROWS>(left, panel.left + top + k * panel.ld, panel.ld, rows);
+    S::template copy<B>(head, panel.right + k * panel.ld, panel.ld);
+    S::template copy<DEPTH>(right_v, panel.parts + panel.rows + (k ^ B), panel.parts_ld);
+  }
+
+  // Adds the 16 rows from `top` on of L R'V, or of the first 32 columns of L R'.
+  template <bool IS_OF_V>
+  DEVICE void multiply(StripProduct<T, B / 8> &sum, int top) const {
+    const auto entry = [&](int k, int j) { return IS_OF_V ? right_v[j][k] : conj(head[k][j]); };
+    const int g = lane_index() / 4, i = top + g;
+    S::for_steps([&](int k, int l) {
+      const T x[4] = {left[k][i], left[l][i], left[k][i + 8], left[l][i + 8]};
+#pragma unroll
+      for (int j = 0; j < B / 8; j++)
+        sum.tiles[j].add(x, {entry(k, 8 * j + g), entry(l, 8 * j + g)});
+    });
+  }
+};
+
 template <class T>
 struct Update {
   using Strip = StripProduct<T, B / 8>;
@@ -51,7 +80,8 @@ struct Update {
                   v_head = square(4);
 
   DEVICE Matrix<T> square(int index) const {
-    return {shared + index * (CUEIG_UPDATE_ELEMENTS / 5), CUEIG_UPDATE_ELEMENTS / 5 / B};
+    static_assert(5 * B * SQUARE_LD * sizeof(T) <= CUEIG_UPDATE_SHARED_BYTES);
+    return {shared + index * B * SQUARE_LD, SQUARE_LD};
   }
 
   // Leaves the sum in the first part.
@@ -72,23 +102,40 @@ struct Update {
     crew.barrier.wait();
   }
 
-  // Takes the pending updates from X and from the next panel. R'V is L'V with its blocks swapped.
-  // A warp takes 16 x 16 entries of either at a time, and waits for as few loads in turn as it can.
+  // Takes the pending updates from X and from the next panel. A warp has 16 rows of either.
   DEVICE void catch_up() const {
-    constexpr int DEPTH = sizeof(T) < 16 ? 2 * B : B;
-    const int first = warp_index() / 2 % 2 * 16;
-    for (int r = crew.lo + warp_index() / 4 * 16; r < crew.hi && args.pending; r += 4 * WARPS) {
-      StripProduct<T, 2> sum;
-      const auto add = [&](auto factor) {
-        for (int k = 0; k < args.pending; k += DEPTH)
-          sum.template add<DEPTH>(left.rows(r), factor, k);
-      };
-      if (warp_index() % 2) {
-        add([&](int k, int j) { return left_v.columns(first)(k ^ B, j); });
-        sum.subtract_from(&x.at(r, first), x.ld, B);
+    constexpr int DEPTH = Backlog<T>::DEPTH, ROWS = Backlog<T>::ROWS;
+    static_assert(STAGES * sizeof(Backlog<T>) <= CUEIG_UPDATE_SHARED_BYTES);
+    Backlog<T> *const stages = reinterpret_cast<Backlog<T> *>(shared);
+    int next_top = crew.lo, next_k = 0;
+    const auto fetch = [&](unsigned slice) {
+      if (next_top < crew.hi)
+        stages[slice % STAGES].fetch(panel, next_top, crew.hi - next_top, next_k);
+      close_batch();
+      next_k += DEPTH;
+      if (next_k == args.pending) next_k = 0, next_top += ROWS;
+    };
+    for (int slice = 0; slice < STAGES - 1; slice++) fetch(slice);
+
+    const int own = uniform_warp_index() / 2 * 16;
+    const bool is_of_v = uniform_warp_index() % 2;
+    unsigned slice = 0;
+    for (int top = crew.lo; top < crew.hi; top += ROWS) {
+      const int r = top + own;
+      Strip sum;
+      for (int k = 0; k < args.pending; k += DEPTH, slice++) {
+        await_batches<STAGES - 2>();
+        fetch(slice + STAGES - 1);
+        if (r >= crew.hi) continue;
+        const Backlog<T> &stage = stages[slice % STAGES];
+        is_of_v ? stage.template multiply<true>(sum, own)
+                : stage.template multiply<false>(sum, own);
+      }
+      if (r >= crew.hi) continue;
+      if (is_of_v) {
+        sum.subtract_from(&x.at(r, 0), x.ld, B);
       } else {
-        add([&](int k, int j) { return right.adjoint_columns()(k, first + j); });
-        sum.subtract_from(panel.trailing + r + first * panel.ld, panel.ld, next_width - first);
+        sum.subtract_from(panel.trailing + r, panel.ld, next_width);
       }
     }
   }
@@ -184,7 +231,7 @@ struct Update {
 
   DEVICE void run() {
     add_parts();
-    catch_up();
+    if (args.pending) catch_up();
     __syncthreads();
     form_m(crew.add_up(crew.inner(v.entries, v.ld, x.entries, x.ld), [&] { form_t(); }));
     append_z();
@@ -194,6 +241,7 @@ struct Update {
 template <class T>
 DEVICE void update_panel(const cueig_panel_args &args) {
   require_ampere();
+  static_assert(CUEIG_UPDATE_SHARED_BYTES <= CUEIG_MOST_SHARED_BYTES);
   DYNAMIC_SHARED(memory);
   Update<T>{args, reinterpret_cast<T *>(memory)}.run();
 }
