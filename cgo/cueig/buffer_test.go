@@ -140,6 +140,18 @@ func bufferAdd[T cueig.Number](t *testing.T, r *route) {
 	}
 }
 
+// A download goes one of three ways, which change at 32 KiB and at 2 MiB.
+func TestBufferRoundTrip(t *testing.T) {
+	onRoutes(t, places, func(t *testing.T, r *route) {
+		for _, edge := range []int{8 << 10, 512 << 10} {
+			for n := edge - 1; n <= edge+1; n++ {
+				wantElements(t, "the download", download(t, upload(t, r, elements[int32](n, n))),
+					func(i int) int32 { return element[int32](n + i) })
+			}
+		}
+	})
+}
+
 func TestBufferMisuse(t *testing.T) {
 	onRoutes(t, places, func(t *testing.T, r *route) {
 		_, err := cueig.NewBuffer[int32](-1, r.place()...)

@@ -23,8 +23,8 @@ typedef struct cueig_gpu_room {
 typedef struct cueig_gpu {
   cueig_card card;
   void *stream;
-  void *side_stream, *side_event;  // made when first wanted
-  void *reported;  // an event, likewise: the stream's place at the last report ahead
+  void *side_stream, *side_event;       // made when first wanted
+  void *reported;                       // an event at the last report ahead; likewise
   void *blas, *solver, *solver_params;  // made on first use
   int blas_mode, blas_modes[2];  // its math mode now, and those for double and single precision
   cueig_gpu_room workspace, aside;

@@ -1,10 +1,10 @@
-// Large transfers between pageable host memory and the device.
+// Transfers between pageable host memory and the device.
 //
 // CUDA moves pageable memory at a quarter of the bus's rate, and pinning the caller's array costs
 // more than the copy. So several threads each pass their share through two small pinned slots,
 // filling one while the other is on the bus. A device has one set of these lanes, which its solvers
 // share, as they share the bus. The bus runs both ways at once, so a batch's downloads have a
-// second.
+// second. The smallest downloads land in pinned memory of their stream's own.
 #include "gpu/transfer.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-// Large transfers. They come after the work queued so far. A download has finished when it returns.
+// Transfers. They come after the work queued so far. A download has finished when it returns.
 #ifndef CUEIG_GPU_TRANSFER_H
 #define CUEIG_GPU_TRANSFER_H
 

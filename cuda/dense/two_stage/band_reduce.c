@@ -10,9 +10,9 @@
 
 enum {
   B = CUEIG_BAND,
-  DELAY = 512,   // columns of L: where cuBLAS nears its full rate
-  STRIP = 1024,  // likewise
-  LEAST_DELAY = 128,
+  DELAY = 512,        // columns of L: where cuBLAS nears its full rate
+  STRIP = 1024,       // likewise
+  LEAST_DELAY = 128,  // that repays a launch
   ROWS = CUEIG_PRODUCT_ROWS,
 
   FILLING_BLOCKS = 512,    // enough for any card

@@ -20,17 +20,16 @@ DEVICE void batch_iterate(const cueig_fused_args &args) {
 #pragma unroll 8
   for (int i = 0; i < n; i++) t[i] = __ldg(stored + i);
 
-  int length = 0;
-  int last = 0;  // where plane 0 of this sweep would be logged
+  int length = 0, origin = 0;  // this sweep's plane i is logged at origin - i
   const auto begin = [&](int l, int m) {
     if (length + m - l + 1 > args.log_capacity) return false;
-    last = length + m - 1;
+    origin = length + m - 1;
     if (log) log[length + m - l] = {R(l), R(m)};
     length += m - l + 1;
     return true;
   };
   const auto rotate = [&](int i, R c, R s) {
-    if (log) log[last - i] = {c, s};
+    if (log) log[origin - i] = {c, s};
   };
   if (!t.diagonalise(n, 0, begin, rotate)) Member<R>{args.members, index}.doubt();
 

@@ -139,7 +139,7 @@ struct Member {
 
   DEVICE bool has_both() const { return batch.has_lower && batch.has_upper; }
 
-  // Element (i, j) of the storage, taken as column-major, if it counts.
+  // Element (i, j) of the storage, taken as column-major.
   DEVICE T element(int i, int j) const {
     const T x =
         static_cast<const T *>(batch.a)[int64_t{index} * batch.n * batch.n + (i + j * batch.n)];
@@ -150,6 +150,7 @@ struct Member {
     return i > j ? batch.has_lower : i == j || batch.has_upper;
   }
 
+  // 0 where the element does not count.
   DEVICE T read(int i, int j) const {
     const T x = element(i, j);
     return counts(i, j) ? x : T{};

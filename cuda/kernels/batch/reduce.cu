@@ -41,7 +41,8 @@ DEVICE T row_times(const T *a, int i, const T *u, int first, int end) {
 // the compiler must assume to alias them.
 template <int STEP, class T>
 DEVICE void update_row(T *a, int i, const T *u, const T *w, int first, int end) {
-  constexpr int GROUP = STEP == 1 && !is_complex<T> ? 8 : 4;
+  constexpr int GROUP =
+      STEP == 1 && !is_complex<T> ? 8 : 4;  // more where a thread has a whole real row
   T *const row = a + packed(i);
   const T minus_u = -u[i], minus_w = -w[i];
 #pragma unroll 1

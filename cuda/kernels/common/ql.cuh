@@ -24,7 +24,7 @@ struct Tridiagonal {
   // Chases a bulge from row m up to row l. Returns the first row after l under which T now splits.
   template <class Rotate>
   DEVICE int sweep(int l, int m, R negligible, Rotate rotate) const {
-    // Added to the bulge, this keeps its square from underflowing, and is far below any rounding.
+    // Added to the bulge f, this keeps its square from underflowing, and is far below any rounding.
     constexpr R NUDGE = is_single<R> ? 0x1p-60 : 0x1p-400;
     Two<R> *at = &(*this)[m], row = at[-stride];
     R below = at->x, g = below - wilkinson_shift(l), f = row.y, b = row.y;
