@@ -91,16 +91,16 @@ struct StripProduct {
     for (int j = 0; j < COUNT; j++) tiles[j].add(a, right(k + Tile::col(0), 8 * j + Tile::row(0)));
   }
 
-  // Over DEPTH terms from `start` on, whose loads all overlap.
+  // Over DEPTH terms, whose loads all overlap.
   template <int DEPTH, class Left, class Right>
-  DEVICE void add(Left left, Right right, int start = 0) {
+  DEVICE void add(Left left, Right right) {
     T a[DEPTH / 8][4];
 #pragma unroll
     for (int k = 0; k < DEPTH / 8; k++) {
-      for (int e = 0; e < 4; e++) a[k][e] = left(Tile::row(e), start + 8 * k + Tile::col(e));
+      for (int e = 0; e < 4; e++) a[k][e] = left(Tile::row(e), 8 * k + Tile::col(e));
     }
 #pragma unroll
-    for (int k = 0; k < DEPTH / 8; k++) add_step(a[k], start + 8 * k, right);
+    for (int k = 0; k < DEPTH / 8; k++) add_step(a[k], 8 * k, right);
   }
 
   // Calls visit(row, column, entry) for this lane's entries.

@@ -23,8 +23,8 @@ struct Matrix {
   DEVICE auto rows(int top = 0) const {
     return [=, *this](int i, int k) { return at(top + i, k); };
   }
-  DEVICE auto columns(int left = 0) const {
-    return [=, *this](int k, int j) { return pair_at(&at(k, left + j)); };
+  DEVICE auto columns() const {
+    return [*this](int k, int j) { return pair_at(&at(k, j)); };
   }
   DEVICE auto adjoint_rows() const {
     return [*this](int i, int k) { return conj(at(k, i)); };
